@@ -1,0 +1,59 @@
+//! `setwise._core`: arrays and scalars in, arrays out. Its types are in `_core.pyi`.
+
+mod biomarkers;
+mod engine;
+mod fisher;
+mod literature;
+mod ranking;
+mod runner;
+mod samples;
+mod sets;
+
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+type Vector<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// The choice called `name`.
+fn named<T: Copy>(name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+    let found = choices.iter().find(|(known, _)| *known == name).map(|&(_, choice)| choice);
+    found.ok_or_else(|| PyValueError::new_err(format!("unknown choice {name:?}")))
+}
+
+/// One field of each record, as an array.
+fn column<'py, R, T: numpy::Element>(
+    py: Python<'py>,
+    records: &[R],
+    field: impl Fn(&R) -> T,
+) -> Vector<'py, T> {
+    PyArray1::from_iter(py, records.iter().map(field))
+}
+
+#[pymodule]
+mod _core {
+    use setwise_core::{engine, tally};
+
+    #[pymodule_export]
+    use crate::{
+        biomarkers::{Genes, Pursuit, Sweeps, Validation},
+        engine::{Engine, Labellings, Source},
+        fisher::{log_fisher_tails, overlaps},
+        literature::{Corpus, Links, gram_times},
+        ranking::{Ranking, descending},
+        runner::{Runner, instruction_sets},
+        samples::{gsva, rank_sums_dense, rank_sums_sparse},
+        sets::Sets,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MOST_GENES: usize = engine::MOST_GENES;
+    #[pymodule_export]
+    const MOST_DRAWS: u64 = tally::MOST_DRAWS;
+    #[pymodule_export]
+    const SUM_UNIT: f32 = tally::SUM_UNIT;
+    #[pymodule_export]
+    const SHARE_UNIT: u64 = tally::SHARE_UNIT;
+}

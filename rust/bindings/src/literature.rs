@@ -1,0 +1,159 @@
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use setwise_core::literature::cohesion::{self, Unit};
+use setwise_core::literature::{self, corpus, gram, windows};
+
+use crate::runner::Runner;
+use crate::sets::Sets;
+use crate::{Vector, column, named};
+
+#[pyclass(module = "setwise._core")]
+pub struct Corpus(corpus::Corpus);
+
+type Weights<'py> = (Vector<'py, i64>, Vector<'py, u32>, Vector<'py, f32>, Vec<String>);
+
+#[pymethods]
+impl Corpus {
+    #[new]
+    fn new(stop_words: Vec<PyBackedStr>) -> Self {
+        Self(corpus::Corpus::new(stop_words.iter().map(|word| &**word)))
+    }
+
+    fn add(&mut self, text: &str) -> usize {
+        self.0.add(text)
+    }
+
+    fn weigh<'py>(
+        &mut self,
+        py: Python<'py>,
+        runner: &Runner,
+        papers: &Sets,
+    ) -> PyResult<Weights<'py>> {
+        let corpus = std::mem::replace(&mut self.0, corpus::Corpus::new([]));
+        let weights = runner.run(py, |context| corpus.weigh(context, &papers.0))?;
+        let offsets = column(py, &weights.offsets, |&offset| offset as i64);
+        Ok((
+            offsets,
+            weights.columns.into_pyarray(py),
+            weights.values.into_pyarray(py),
+            weights.terms,
+        ))
+    }
+}
+
+#[pyfunction]
+pub fn gram_times<'py>(
+    runner: &Runner,
+    offsets: PyReadonlyArray1<'py, i64>,
+    rows: PyReadonlyArray1<i32>,
+    values: PyReadonlyArray1<f32>,
+    x: PyReadonlyArray2<f32>,
+) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    let (py, x) = (offsets.py(), x.as_array());
+    let (offsets, rows, values) = (offsets.as_slice()?, rows.as_slice()?, values.as_slice()?);
+    let columns = gram::Columns { offsets, rows, values };
+    Ok(runner.run(py, |context| columns.gram_times(context, x))?.into_pyarray(py))
+}
+
+#[pyclass(frozen, module = "setwise._core")]
+pub struct Links(literature::Links);
+
+type Judgements<'py> = (Vector<'py, u32>, Vector<'py, i64>, Vector<'py, i64>, Vector<'py, f64>);
+
+#[pymethods]
+impl Links {
+    #[new]
+    fn new(
+        runner: &Runner,
+        bits: PyReadonlyArray2<u64>,
+        genes: PyReadonlyArray1<u32>,
+    ) -> PyResult<Self> {
+        let (py, rows, genes) = (bits.py(), bits.shape()[0], genes.as_slice()?);
+        let bits = bits.as_slice()?;
+        if bits.len() != rows * rows.div_ceil(64) {
+            return Err(PyValueError::new_err("the bits do not make a square"));
+        }
+        runner.run(py, |_| Ok(Self(literature::Links::among(bits, rows, genes))))
+    }
+
+    fn linked_pairs<'py>(
+        &self,
+        py: Python<'py>,
+        runner: &Runner,
+        sets: &Sets,
+    ) -> PyResult<Vector<'py, u64>> {
+        Ok(runner
+            .run(py, |context| cohesion::linked_pairs(context, &self.0, &sets.0))?
+            .into_pyarray(py))
+    }
+
+    fn sampled_means<'py>(
+        &self,
+        runner: &Runner,
+        sets: &Sets,
+        sizes: PyReadonlyArray1<'py, u32>,
+        unit: &str,
+        samples: u64,
+        seed: u64,
+    ) -> PyResult<Vector<'py, f64>> {
+        let unit = named(unit, &[("genes", Unit::Genes), ("pairs", Unit::Pairs)])?;
+        let (py, sets) = (sizes.py(), (&sets.0, sizes.as_slice()?));
+        let means = runner.run(py, |context| {
+            cohesion::sampled_means(context, &self.0, sets, unit, samples, seed)
+        });
+        Ok(means?.into_pyarray(py))
+    }
+
+    fn random_sets_as_linked<'py>(
+        &self,
+        runner: &Runner,
+        sets: &Sets,
+        linked: PyReadonlyArray1<'py, u64>,
+        strata: PyReadonlyArray1<u32>,
+        draws: u64,
+        seed: u64,
+    ) -> PyResult<Vector<'py, u64>> {
+        let (py, sets, strata) = (linked.py(), (&sets.0, linked.as_slice()?), strata.as_slice()?);
+        let hits = runner.run(py, |context| {
+            cohesion::random_sets_as_linked(context, &self.0, sets, strata, draws, seed)
+        });
+        Ok(hits?.into_pyarray(py))
+    }
+
+    #[expect(clippy::too_many_arguments, reason = "only arrays and scalars cross into Rust")]
+    fn judge_probes<'py>(
+        &self,
+        runner: &Runner,
+        profiles: PyReadonlyArray2<'py, f32>,
+        probe_genes: PyReadonlyArray1<u32>,
+        targets: Vec<(u32, u64)>,
+        windows: Vec<u32>,
+        absolute: bool,
+        shuffles: u32,
+        seed: u64,
+    ) -> PyResult<Judgements<'py>> {
+        let (py, probe_genes) = (profiles.py(), probe_genes.as_slice()?);
+        let array = windows::Array {
+            profiles: profiles.as_slice()?,
+            samples: profiles.shape()[1],
+            probe_genes,
+            genes: probe_genes.iter().max().map_or(0, |&last| last as usize + 1),
+            links: &self.0,
+            windows: &windows,
+            absolute,
+        };
+        let judged = runner.run(py, |context| array.judge(context, &targets, shuffles, seed))?;
+        let neighbours: Vec<u32> =
+            judged.iter().flat_map(|probe| probe.neighbours.clone()).collect();
+        let windows: Vec<_> =
+            judged.iter().flat_map(|probe| probe.cohesion.iter().zip(&probe.p_values)).collect();
+        Ok((
+            neighbours.into_pyarray(py),
+            column(py, &windows, |(cohesion, _)| cohesion.size.into()),
+            column(py, &windows, |(cohesion, _)| cohesion.linked as i64),
+            column(py, &windows, |(_, p_value)| **p_value),
+        ))
+    }
+}

@@ -1,0 +1,67 @@
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use setwise_core::sets;
+
+use crate::Vector;
+
+#[pyclass(frozen, module = "setwise._core")]
+pub struct Sets(pub sets::Sets);
+
+fn check_below(indices: &[u32], bound: usize) -> PyResult<()> {
+    match indices.iter().max() {
+        Some(&index) if index as usize >= bound => Err(PyValueError::new_err("index out of range")),
+        _ => Ok(()),
+    }
+}
+
+#[pymethods]
+impl Sets {
+    #[new]
+    fn new(offsets: PyReadonlyArray1<i64>, members: PyReadonlyArray1<u32>) -> PyResult<Self> {
+        let offsets = offsets.as_array().iter().map(|&offset| offset as usize).collect();
+        let sets = sets::Sets::new(offsets, members.as_array().to_vec());
+        sets.map(Self).ok_or_else(|| PyValueError::new_err("offsets do not span the members"))
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Vector<'py, i64>, Vector<'py, u32>) {
+        (self.offsets(py), self.members(py))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    fn offsets<'py>(&self, py: Python<'py>) -> Vector<'py, i64> {
+        crate::column(py, self.0.offsets(), |&offset| offset as i64)
+    }
+
+    fn sizes<'py>(&self, py: Python<'py>) -> Vector<'py, i64> {
+        PyArray1::from_iter(py, self.0.iter().map(|set| set.len() as i64))
+    }
+
+    fn members<'py>(&self, py: Python<'py>) -> Vector<'py, u32> {
+        PyArray1::from_slice(py, self.0.members())
+    }
+
+    fn get<'py>(&self, py: Python<'py>, index: u32) -> PyResult<Vector<'py, u32>> {
+        check_below(&[index], self.0.len())?;
+        Ok(PyArray1::from_slice(py, self.0.get(index as usize)))
+    }
+
+    fn select(&self, chosen: PyReadonlyArray1<i64>) -> PyResult<Self> {
+        let chosen: Vec<u32> = chosen.as_array().iter().map(|&set| set as u32).collect();
+        check_below(&chosen, self.0.len())?;
+        Ok(Self(self.0.select(&chosen)))
+    }
+
+    fn renumber(&self, targets: PyReadonlyArray1<i64>) -> PyResult<Self> {
+        check_below(self.0.members(), targets.as_array().len())?;
+        Ok(Self(self.0.renumber(targets.as_slice()?)))
+    }
+
+    fn sorted(&self, genes: usize) -> PyResult<Self> {
+        check_below(self.0.members(), genes)?;
+        Ok(Self(self.0.sorted(genes)))
+    }
+}

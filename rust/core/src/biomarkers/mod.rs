@@ -1,0 +1,9 @@
+//! Sparse representation based variable selection (Wang, Zhou, Buggs and Teng 2016), and the
+//! validation of the genes that it picks.
+
+mod genes;
+pub mod pursuit;
+pub mod srvs;
+pub mod validation;
+
+pub use genes::Genes;

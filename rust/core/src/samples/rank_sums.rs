@@ -1,0 +1,115 @@
+//! ssGSEA (Barbie et al. 2009) and AUCell (Aibar et al. 2017).
+//!
+//! Both follow from sums over a set's members of a function of rank, so need no walk. All zeros
+//! of a sample tie, so only the other values are visited: O(those × the sets that hold each).
+
+use std::ops::Range;
+
+use crate::ranks::{descending, tied_runs};
+use crate::sets::Sets;
+use crate::{Context, Outcome};
+
+#[derive(Clone, Copy, Debug)]
+pub enum RankSum {
+    Ssgsea,
+    /// The area within this share of the top of the ranking.
+    Aucell(f64),
+}
+
+/// What a member adds to its sets' sums. The last term counts members that have a value.
+type Terms = [f64; 4];
+
+impl RankSum {
+    fn top(share: f64, genes: usize) -> usize {
+        ((share * genes as f64 - 1e-9).ceil() as usize).max(2)
+    }
+
+    /// The area that members at these places add, the first place adding `top − 1`.
+    fn area(places: Range<usize>, top: usize) -> f64 {
+        let from =
+            |place: usize| (top.saturating_sub(place) * top.saturating_sub(place + 1) / 2) as f64;
+        from(places.start) - from(places.end)
+    }
+
+    /// The terms of a gene that ties with all others at `places` from the top.
+    fn terms(self, places: Range<usize>, genes: usize) -> Terms {
+        match self {
+            Self::Ssgsea => {
+                let rank = genes as f64 + 0.5 - (places.start + places.end) as f64 / 2.0;
+                let root = rank.sqrt().sqrt();
+                [rank * root, root, rank, 1.0]
+            }
+            Self::Aucell(share) => {
+                let tied = places.len().max(1) as f64;
+                [Self::area(places, Self::top(share, genes)) / tied, 0.0, 0.0, 1.0]
+            }
+        }
+    }
+
+    fn score(self, [first, second, third, members]: Terms, genes: usize) -> f64 {
+        let all = genes as f64;
+        if members == 0.0 || members == all {
+            return f64::NAN;
+        }
+        match self {
+            Self::Ssgsea => first / second - (all * (all + 1.0) / 2.0 - third) / (all - members),
+            Self::Aucell(share) => first / Self::area(0..members as usize, Self::top(share, genes)),
+        }
+    }
+}
+
+/// Scores, a sample after another. `entries` gives a sample's genes and values; any gene that it
+/// leaves out is 0. NaN leaves a gene out of that sample's ranking.
+pub fn rank_sums<E: Iterator<Item = (u32, f64)>>(
+    context: &Context,
+    method: RankSum,
+    sets: &Sets,
+    genes: usize,
+    samples: usize,
+    entries: impl Fn(usize) -> E + Sync,
+) -> Outcome<Vec<f64>> {
+    let holders = sets.transpose(genes);
+    let mut scores = vec![0.0; samples * sets.len()];
+    let buffers = || (vec![[0.0; 4]; sets.len()], Vec::new(), Vec::new(), Vec::new());
+    let tasks = scores.chunks_mut(sets.len()).enumerate();
+    context.share(tasks, buffers, |(sums, held, values, missing), (sample, scores)| {
+        held.clear();
+        values.clear();
+        missing.clear();
+        for (gene, value) in entries(sample) {
+            if value.is_nan() {
+                missing.push(gene);
+            } else if value != 0.0 {
+                held.push(gene);
+                values.push(value);
+            }
+        }
+        let ranked = genes - missing.len();
+        let zeros = ranked - values.len();
+        let positives = values.iter().filter(|&&value| value > 0.0).count();
+        let of_zero = method.terms(positives..positives + zeros, ranked);
+        for (sum, set) in sums.iter_mut().zip(sets.iter()) {
+            *sum = of_zero.map(|term| term * set.len() as f64);
+        }
+        let mut replace_zero = |gene: u32, terms: Terms| {
+            if terms != of_zero {
+                let change: Terms = std::array::from_fn(|term| terms[term] - of_zero[term]);
+                for &set in holders.get(gene as usize) {
+                    let sum = &mut sums[set as usize];
+                    *sum = std::array::from_fn(|term| sum[term] + change[term]);
+                }
+            }
+        };
+        missing.iter().for_each(|&gene| replace_zero(gene, [0.0; 4]));
+        let order = descending(values);
+        for run in tied_runs(values, &order) {
+            let shift = if run.start < positives { 0 } else { zeros };
+            let terms = method.terms(run.start + shift..run.end + shift, ranked);
+            order[run].iter().for_each(|&entry| replace_zero(held[entry as usize], terms));
+        }
+        scores.iter_mut().zip(sums).for_each(|(score, sum)| *score = method.score(*sum, ranked));
+        context.advance(1);
+        Ok(())
+    })?;
+    Ok(scores)
+}

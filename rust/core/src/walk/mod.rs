@@ -1,0 +1,161 @@
+//! The engine's second stage: ranking, and the running sum of every set, a ranking to a lane.
+//!
+//! A gene's place and weight share one 32-bit key. A set copies its members' keys, sorts all
+//! lanes at once with a network, and scans them: O(G log² G) for G members, and no look-up by rank.
+
+mod keys;
+mod network;
+mod radix;
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use crate::running_sum::Reading;
+use crate::sets::Sets;
+use crate::{Context, Outcome};
+pub(crate) use keys::KeyFormat;
+use network::Network;
+pub(crate) use radix::Ranker;
+
+/// Single-precision scores that differ by less than this are equal but for rounding.
+pub(crate) const ROUNDING: f32 = 3e-7;
+
+/// Sets, ready to be walked.
+pub struct Walk {
+    /// In order of size, so that neighbours run the same network and its branches are foreseen.
+    sets: Sets,
+    /// Where each of those sets' scores belongs.
+    slots: Vec<u32>,
+    networks: Vec<Network>,
+    genes: usize,
+    reading: Reading,
+    pub(crate) format: KeyFormat,
+}
+
+/// One thread's working memory.
+pub(crate) struct Lanes {
+    /// For each gene, a key for each lane.
+    keys: Aligned,
+    members: Aligned,
+    pub width: usize,
+}
+
+/// Numbers that start on a cache line, so that no vector straddles two.
+struct Aligned(Vec<u32>);
+
+impl Aligned {
+    fn new(len: usize) -> Self {
+        Self(vec![0; len + 16])
+    }
+
+    #[inline(always)]
+    fn get(&mut self) -> &mut [u32] {
+        let skip = self.0.as_ptr().align_offset(64).min(16);
+        &mut self.0[skip..]
+    }
+}
+
+impl Lanes {
+    pub fn new(level: Level, walk: &Walk) -> Self {
+        fn width<S: Simd>(_: S) -> usize {
+            S::u32s::LEN
+        }
+        let width = dispatch!(level, simd => width(simd));
+        let members = Aligned::new(network::padded(walk.sets.largest()) * width);
+        Self { keys: Aligned::new(walk.genes * width), members, width }
+    }
+
+    /// Gives one lane a key for each gene.
+    #[inline(always)]
+    pub fn load(&mut self, lane: usize, keys: &[u32]) {
+        for (slot, &key) in self.keys.get().chunks_exact_mut(self.width).zip(keys) {
+            slot[lane] = key;
+        }
+    }
+}
+
+impl Walk {
+    /// No set may be empty or hold all `genes`.
+    pub(crate) fn new(sets: &Sets, genes: usize, reading: Reading, format: KeyFormat) -> Self {
+        let mut slots: Vec<u32> = (0..sets.len() as u32).collect();
+        slots.sort_by_key(|&set| sets.get(set as usize).len());
+        // Sorted members are summed in an order that does not depend on how the set was written.
+        let sets = sets.select(&slots).sorted(genes);
+        let mut networks: Vec<Network> = Vec::new();
+        for members in sets.iter() {
+            if networks.last().is_none_or(|network| network.len() < members.len()) {
+                networks.push(Network::new(members.len()));
+            }
+        }
+        Self { sets, slots, networks, genes, reading, format }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Writes the score of every set, a lane after another, for as many lanes as `scores` holds.
+    pub(crate) fn score(
+        &self,
+        context: &Context,
+        lanes: &mut Lanes,
+        scores: &mut [f32],
+    ) -> Outcome<()> {
+        dispatch!(context.level, simd => self.score_with(simd, context, lanes, scores))
+    }
+
+    #[inline(always)]
+    fn score_with<S: Simd>(
+        &self,
+        simd: S,
+        context: &Context,
+        lanes: &mut Lanes,
+        scores: &mut [f32],
+    ) -> Outcome<()> {
+        let width = S::u32s::LEN;
+        let (keys, buffer) = (lanes.keys.get(), lanes.members.get());
+        let mut network = 0;
+        for (members, &slot) in self.sets.iter().zip(&self.slots) {
+            context.check()?;
+            network += usize::from(self.networks[network].len() < members.len());
+            let network = &self.networks[network];
+            let buffer = &mut buffer[..network.len() * width];
+            let (held, padding) = buffer.split_at_mut(members.len() * width);
+            let mut total = S::f32s::splat(simd, 0.0);
+            for (&gene, copy) in members.iter().zip(held.chunks_exact_mut(width)) {
+                let key = S::u32s::from_slice(simd, &keys[gene as usize * width..][..width]);
+                key.store_slice(copy);
+                total += self.format.weight::<S>(key);
+            }
+            padding.fill(u32::MAX);
+            network.sort(simd, buffer);
+            let (peak, trough) = self.extremes(simd, &buffer[..members.len() * width], total);
+            for (lane, row) in scores.chunks_exact_mut(self.len()).enumerate() {
+                let score =
+                    self.reading.of(peak[lane].into(), trough[lane].into(), ROUNDING.into());
+                row[slot as usize] = score as f32;
+            }
+        }
+        Ok(())
+    }
+
+    /// The highest and lowest points of the running sum, from a set's sorted keys.
+    #[inline(always)]
+    fn extremes<S: Simd>(&self, simd: S, keys: &[u32], total: S::f32s) -> (S::f32s, S::f32s) {
+        let size = keys.len() / S::u32s::LEN;
+        let zero = S::f32s::splat(simd, 0.0);
+        // The sum is kept in units of weight, and divided by the total at the end.
+        let fall = total / -((self.genes - size) as f32);
+        let (mut gained, mut peak, mut trough) = (zero, zero, zero);
+        let mut members = S::u32s::splat(simd, 0);
+        for key in keys.chunks_exact(S::u32s::LEN) {
+            let key = S::u32s::from_slice(simd, key);
+            let others: S::f32s = (self.format.place::<S>(key) - members).cast_signed().to_float();
+            trough = trough.min(others.mul_add_precise(fall, gained));
+            gained += self.format.weight::<S>(key);
+            peak = peak.max(others.mul_add_precise(fall, gained));
+            members += 1;
+        }
+        let weighty = total.simd_gt(self.format.lightest() * size as f32);
+        (weighty.select(peak / total, zero), weighty.select(trough / total, zero))
+    }
+}
