@@ -68,13 +68,14 @@ impl Source {
         rows: PyReadonlyArray1<u32>,
         design: PyReadonlyArray2<f64>,
         labellings: &Labellings,
-        metric: &str,
+        metric: (String, f64),
         rotate: bool,
     ) -> PyResult<Self> {
         use LinearMetric::*;
+        let (metric, fudge) = metric;
         let metrics =
-            [("t", T), ("moderated_t", ModeratedT), ("pearson", Pearson), ("spearman", Spearman)];
-        let (py, metric) = (matrix.py(), named(metric, &metrics)?);
+            [("t", T { fudge }), ("moderated_t", ModeratedT), ("pearson", Pearson), ("spearman", Spearman)];
+        let (py, metric) = (matrix.py(), named(&metric, &metrics)?);
         let resampling = if rotate { Resampling::Rotation } else { Resampling::Permutation };
         let (matrix, rows, design) = (matrix.as_array(), rows.as_slice()?, design.as_array());
         let source = runner.run(py, |context| {

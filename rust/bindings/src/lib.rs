@@ -40,7 +40,7 @@ mod _core {
         engine::{Engine, Labellings, Source},
         fisher::{log_fisher_tails, overlaps},
         literature::{Corpus, Links, gram_times},
-        ranking::{Ranking, descending},
+        ranking::{Ranking, ascending_rows, descending},
         runner::{Runner, instruction_sets},
         samples::{gsva, rank_sums_dense, rank_sums_sparse},
         sets::Sets,

@@ -12,11 +12,14 @@ pub struct Basis<'a> {
     /// Column after column, a row for each sample. Dependent columns are 0.
     columns: Vec<Row>,
     samples: usize,
+    /// The length of the last column once the others were taken out of it.
+    pub last_length: Row,
 }
 
 impl<'a> Basis<'a> {
     pub fn new(blocks: &'a [Vec<u32>]) -> Self {
-        Self { blocks, columns: Vec::new(), samples: blocks.iter().map(Vec::len).sum() }
+        let samples = blocks.iter().map(Vec::len).sum();
+        Self { blocks, columns: Vec::new(), samples, last_length: Row::default() }
     }
 
     pub fn columns(&self) -> std::slice::ChunksExact<'_, Row> {
@@ -42,6 +45,7 @@ impl<'a> Basis<'a> {
                 let before = dot(simd, half, column, column);
                 project_out(simd, half, self.blocks, earlier, present, column);
                 let after = dot(simd, half, column, column);
+                self.last_length.store(half, after.sqrt());
                 let zero = f64x8::splat(simd, 0.0);
                 let scale = after.simd_gt(before * DEPENDENT).select(after.sqrt().recip(), zero);
                 for row in column.iter_mut() {

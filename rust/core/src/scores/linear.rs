@@ -19,9 +19,10 @@ use crate::{Context, Outcome};
 /// Columns multiplied together, so that their sums fill the registers.
 const COLUMNS_AT_ONCE: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LinearMetric {
-    T,
+    /// SAM adds a `fudge` to the standard error of the contrast's coefficient.
+    T { fudge: f64 },
     ModeratedT,
     Pearson,
     Spearman,
@@ -37,6 +38,8 @@ pub struct Linear {
     tiles: Vec<Tile>,
     /// Residual degrees of freedom for each tile; 0 for a gene that cannot be scored.
     freedom: Vec<Row>,
+    /// For each tile, the length of what the contrast adds to the rest of the observed design.
+    reach: Vec<Row>,
     genes: usize,
     samples: usize,
     /// Column after column: the covariates, then the contrast.
@@ -69,8 +72,9 @@ impl Linear {
         let design: Vec<f64> = design.t().iter().copied().collect();
         let blocks = labellings.blocks();
         let mut freedom = vec![Row::default(); tiles.len()];
+        let mut reach = freedom.clone();
         let complete = vec![Row::splat(1.0); samples];
-        let reduce = |basis: &mut Basis, (tile, freedom): (&mut Tile, &mut Row)| {
+        let reduce = |basis: &mut Basis, ((tile, freedom), reach): ((&mut Tile, &mut Row), &mut Row)| {
             let present = tile.present.as_deref().unwrap_or(&complete);
             dispatch!(context.level, simd => {
                 basis.fit(simd, &design, present, false);
@@ -78,20 +82,21 @@ impl Linear {
             });
             let left = tiles::sum_of_squares(&tile.values);
             for lane in 0..WIDTH {
-                let varies = left.lanes()[lane] > tile.squares.lanes()[lane] * 1e-24;
-                let lane = if varies { lane } else { continue };
-                freedom.lanes_mut()[lane] = basis.freedom(present, lane).max(0.0);
+                if left.lanes()[lane] > tile.squares.lanes()[lane] * 1e-24 {
+                    freedom.lanes_mut()[lane] = basis.freedom(present, lane).max(0.0);
+                }
             }
-            tile.squares = left;
+            (tile.squares, *reach) = (left, basis.last_length);
             Ok(())
         };
-        context.share(tiles.iter_mut().zip(&mut freedom), || Basis::new(&blocks), reduce)?;
+        context.share(tiles.iter_mut().zip(&mut freedom).zip(&mut reach), || Basis::new(&blocks), reduce)?;
         let by_gene = freedom.iter().flat_map(Row::lanes).take(genes.len()).copied();
         let moderation = (metric == LinearMetric::ModeratedT).then(|| Moderation::new(by_gene));
         let genes = genes.len();
         Ok(Self {
             tiles,
             freedom,
+            reach,
             genes,
             samples,
             design,
@@ -190,7 +195,7 @@ impl Linear {
             let variance =
                 left.simd_gt(total * NEGLIGIBLE).select(left, stand_in) / freedom.max(1.0);
             let score = match self.metric {
-                LinearMetric::T => effect / variance.sqrt(),
+                LinearMetric::T { fudge } => effect / (variance.sqrt() + self.reach[tile].load(simd, half) * fudge),
                 LinearMetric::ModeratedT => effect,
                 LinearMetric::Pearson | LinearMetric::Spearman => {
                     let unexplained = left.max(zero) + effect * effect;
