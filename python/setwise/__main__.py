@@ -1,0 +1,3 @@
+from setwise.cli import main
+
+main(prog_name="setwise")

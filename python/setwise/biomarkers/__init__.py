@@ -1,0 +1,1 @@
+"""Sparse selection of biomarkers (Wang, Zhou, Buggs and Teng 2016), and its validation."""

@@ -1,0 +1,134 @@
+"""Blocks and covariates: the linear model around a phenotype."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from setwise import ids
+from setwise.errors import InputError, Notes, listed
+from setwise.inputs.labels import Phenotype, align, as_series, as_sheet, refuse_near_twins
+from setwise.io.matrix import Matrix
+from setwise.io.numbers import is_number
+from setwise.io.samples import read_samples
+from setwise.io.text import is_path
+from setwise.statistics import Floats, Integers, standardise
+
+
+@dataclass(frozen=True)
+class Design:
+    phenotype: Phenotype
+    #: A number for each sample's block; all 0 without blocks.
+    blocks: Integers
+    #: A row for each sample. No column depends on the others, or on the blocks.
+    covariates: Floats
+    block_name: str | None = None
+    covariate_names: tuple[str, ...] = ()
+
+    @property
+    def is_plain(self) -> bool:
+        return self.block_name is None and not self.covariate_names
+
+    @property
+    def columns(self) -> Floats:
+        values = self.phenotype.values
+        return np.column_stack([self.covariates, values - values.mean()])
+
+
+def as_covariates(source: Any, matrix: Matrix, notes: Notes) -> pd.DataFrame:
+    """Covariates with a row for each of the matrix's samples."""
+    if is_path(source):
+        source = read_samples(source)
+    elif isinstance(source, pd.Series):
+        source = source.to_frame("covariate" if source.name is None else source.name)
+    if not isinstance(source, pd.DataFrame) or source.shape[1] == 0:
+        raise InputError("covariates must be a DataFrame or sheet with a row for each sample.")
+    frame = align(as_sheet(source, matrix.samples), matrix, "covariates", notes)
+    return frame.infer_objects().rename(columns=str)
+
+
+def is_known(frame: pd.DataFrame) -> Any:
+    return np.all([ids.clean(column) != "" for _, column in frame.items()], axis=0)
+
+
+def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
+    """A numeric covariate as it is, or a column of 0 and 1 for each level but the first."""
+    if column.dtype.kind in "iuf":
+        values = column.to_numpy(np.float64)
+        if not (np.abs(values) < 1e30).all():
+            raise InputError(f"The covariate {name!r} has an infinite value.")
+        notes.append(f"Adjusted for {name!r} as a number.")
+        return standardise(values[None]).T
+    codes, levels = pd.factorize(ids.clean(column), sort=True)
+    words = [level for level in levels if not is_number(level)]
+    if words and len(levels) - len(words) > max(5, 2 * len(words)):
+        raise InputError(f"The covariate {name!r} has numbers, but also {listed(words)}. Correct it.")
+    refuse_near_twins(levels, f"values of {name!r}")
+    notes.append(f"Adjusted for {name!r} as a category with {len(levels)} levels.")
+    return (codes[:, None] == np.arange(1, len(levels))).astype(float)
+
+
+def within_blocks(columns: Floats, blocks: Integers) -> Floats:
+    return columns - pd.DataFrame(columns).groupby(blocks).transform("mean").to_numpy()
+
+
+def independent_part(column: Floats, basis: Floats) -> Floats | None:
+    """The unit vector that a column of about unit scale adds to an orthonormal basis, if any."""
+    for _ in range(2):
+        column = column - basis @ (basis.T @ column)
+    length = np.linalg.norm(column)
+    return column / length if length > 1e-7 else None
+
+
+def as_design(phenotype: Phenotype, matrix: Matrix, blocks: Any, covariates: Any, notes: Notes) -> Design:
+    frame, block_name = pd.DataFrame(index=range(len(matrix.samples))), None
+    if covariates is not None:
+        frame = as_covariates(covariates, matrix, notes)
+        known = is_known(frame)[phenotype.columns]
+        notes.dropped(matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate")
+        phenotype = phenotype.subset(known)
+    codes = np.zeros(len(phenotype.columns), np.int64)
+    if blocks is not None:
+        given = as_series(blocks, matrix, None, "blocks")
+        block_name = "blocks" if given.name is None else str(given.name)
+        names = ids.clean(align(given, matrix, "blocks", notes))[phenotype.columns]
+        refuse_near_twins(sorted(set(names)), "blocks")
+        shared = pd.Index(names).duplicated(keep=False) & (names != "")
+        if not shared.any():
+            raise InputError(f"No two samples share a block of {block_name!r}, so none can be compared.")
+        samples = matrix.samples[phenotype.columns]
+        notes.dropped(samples[names == ""], "sample", "with no block")
+        notes.dropped(samples[~shared & (names != "")], "sample", "alone in a block")
+        phenotype, codes = phenotype.subset(shared), pd.factorize(names[shared])[0]
+    phenotype.require(2)
+    if covariates is None and blocks is None:
+        return Design(phenotype, codes, np.zeros((len(codes), 0)))
+    frame = frame.iloc[phenotype.columns]
+    names = ([block_name] if block_name else []) + list(frame.columns)
+    columns, basis = choose_columns(frame, codes, notes)
+    contrast = within_blocks(standardise(phenotype.values[None]).T, codes)[:, 0]
+    if len(codes) - (codes.max() + 1) - columns.shape[1] < 2:
+        raise InputError(
+            f"With {listed(names, 20)} in the design, {len(codes)} samples leave no degrees of"
+            " freedom to estimate the noise. Drop a column, or merge its levels."
+        )
+    if independent_part(contrast, basis) is None:
+        raise InputError(
+            f"The labels are fully confounded with {listed(names, 20)}, so their effects cannot be"
+            " told apart. Drop the column that follows the labels."
+        )
+    return Design(phenotype, codes, columns, block_name, tuple(frame.columns))
+
+
+def choose_columns(frame: pd.DataFrame, blocks: Integers, notes: Notes) -> tuple[Floats, Floats]:
+    """The covariates' columns that add something, and an orthonormal basis of them within blocks."""
+    kept = basis = np.zeros((len(blocks), 0))
+    for name, covariate in frame.items():
+        encoded, before = encode_covariate(str(name), covariate, notes), kept.shape[1]
+        for column, centred in zip(encoded.T, within_blocks(encoded, blocks).T, strict=True):
+            if (unit := independent_part(centred, basis)) is not None:
+                kept, basis = np.column_stack([kept, column]), np.column_stack([basis, unit])
+        if kept.shape[1] == before:
+            notes.append(f"{name!r} adds nothing to the rest of the design.")
+    return kept, basis

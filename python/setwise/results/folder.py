@@ -1,0 +1,54 @@
+"""A result's folder: which files in it are ours, and how they are replaced together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from setwise.errors import InputError, listed
+from setwise.io import archive, writing
+
+RECORD = "result.setwise"
+#: A table with more columns than this, as of many cells, goes to Parquet with a row for each.
+_WIDEST_TSV = 2000
+
+
+def write_table(stem: Path, table: pd.DataFrame) -> None:
+    if table.shape[1] > _WIDEST_TSV:
+        table.T.to_parquet(stem.with_suffix(".parquet"), use_dictionary=False)
+    else:
+        stem.with_suffix(".tsv").write_bytes(writing.format_tsv(table).encode(errors="replace"))
+
+
+def own_files(folder: Path) -> set[str]:
+    """The files that an earlier result in `folder` wrote."""
+    if not (folder / RECORD).exists():
+        return set()
+    with archive.opened(folder / RECORD, "result") as (manifest, _):
+        # Only names that are really in the folder count, so none can point outside it.
+        return {RECORD, *manifest["files"]} & {file.name for file in folder.iterdir() if not file.is_dir()}
+
+
+@contextmanager
+def replacing_result(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files replace the result in `folder` if the writing succeeds."""
+    with writing.staging(folder) as staged, writing.staging(folder) as earlier:
+        ours = own_files(folder)
+        yield staged
+        names = sorted(file.name for file in staged.iterdir())
+        taken = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
+        if foreign := [name for name in taken if name not in ours]:
+            raise InputError(
+                f"{folder} has {listed(foreign)}, which setwise did not write and will not"
+                " overwrite. Choose another folder."
+            )
+        writing.flush_to_disk(staged / RECORD)
+        try:
+            for name in ours - {RECORD}:
+                (folder / name).replace(earlier / name)
+            (staged / RECORD).replace(folder / RECORD)
+        finally:
+            # The record decides: whichever one is in place gets its own files beside it.
+            for file in list((earlier if (staged / RECORD).exists() else staged).iterdir()):
+                file.replace(folder / file.name)
