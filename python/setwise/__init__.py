@@ -1,7 +1,12 @@
 """Which groups of genes matter: enrichment, literature cohesion and sparse biomarkers."""
 
 from setwise import _core, example
-from setwise.biomarkers.network import RelationsResult, relations_between, rscore, subnetwork_enrichment
+from setwise.biomarkers.network import (
+    RelationsResult,
+    relations_between,
+    rscore,
+    subnetwork_enrichment,
+)
 from setwise.biomarkers.srvs import SrvsResult, srvs
 from setwise.biomarkers.study import StudyResult, biomarker_study
 from setwise.biomarkers.validate import ValidationResult, validate_biomarkers

@@ -19,7 +19,9 @@ def tidy(id_map: Any, notes: Notes) -> pd.Series:
     if not isinstance(id_map, pd.Series):
         raise InputError(f"id_map must be a path, Series or dict, not {type(id_map).__name__}.")
     notes.inherit(id_map)
-    pairs = pd.DataFrame({"source": ids.clean(id_map.index), "gene": ids.clean(id_map)}, dtype=object)
+    pairs = pd.DataFrame(
+        {"source": ids.clean(id_map.index), "gene": ids.clean(id_map)}, dtype=object
+    )
     unmapped = pairs["gene"].isin(_NO_GENE) | (pairs["source"] == "")
     ambiguous = pairs["gene"].str.contains("///", regex=False) & ~unmapped
     if unmapped.any() or ambiguous.any():

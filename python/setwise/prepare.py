@@ -75,7 +75,9 @@ def filter_expressed(
             f"No gene is above level={level} in {min_samples} or more samples. If the values are"
             " logged, give the level on that scale."
         )
-    notes.dropped(matrix.genes[~kept], "gene", f"not above {level:g} in {min_samples} or more samples")
+    notes.dropped(
+        matrix.genes[~kept], "gene", f"not above {level:g} in {min_samples} or more samples"
+    )
     return _frame(matrix.values[kept], matrix.genes[kept], matrix, notes)
 
 
@@ -103,7 +105,9 @@ def scale_to_reference(
 
     def curve(values: Floats) -> Floats:
         ordered = np.sort(values[~np.isnan(values)])
-        edges = np.arange(bins + 1) * (len(ordered) // bins) + np.minimum(np.arange(bins + 1), len(ordered) % bins)
+        edges = np.arange(bins + 1) * (len(ordered) // bins) + np.minimum(
+            np.arange(bins + 1), len(ordered) % bins
+        )
         middles = edges[:-1] + edges[1:] - 1
         return (ordered[middles // 2] + ordered[(middles + 1) // 2]) / 2
 
@@ -128,7 +132,11 @@ def scale_to_reference(
 
 
 def normalize_counts(
-    expression: Any, *, pseudocount: float = 1, layer: str | None = None, gene_column: str | None = None
+    expression: Any,
+    *,
+    pseudocount: float = 1,
+    layer: str | None = None,
+    gene_column: str | None = None,
 ) -> pd.DataFrame:
     """log2(count / size factor + pseudocount), with size factors by the median of ratios.
 

@@ -31,7 +31,9 @@ def params(settings: dict[str, Any], **inputs: str) -> dict[str, Any]:
     return {**settings, "versions": versions, "digests": inputs}
 
 
-def set_settings(sets: Any, min_size: int, max_size: int, duplicates: str | None = None) -> dict[str, Any]:
+def set_settings(
+    sets: Any, min_size: int, max_size: int, duplicates: str | None = None
+) -> dict[str, Any]:
     """The settings that every analysis of gene sets records."""
     sizes = {"min_size": int(min_size), "max_size": int(max_size)}
     return {**sizes, "duplicates": duplicates, "sets_source": dict(sets.source)}

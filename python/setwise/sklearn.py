@@ -62,7 +62,14 @@ class SRVSSelector(SelectorMixin, BaseEstimator):
             type_of_target(y, raise_unknown=True)
             responses = pd.get_dummies(y).to_numpy(np.float64).T
             responses = responses[:1] if len(responses) == 2 else responses
-        settings = self.solver, self.window, self.genes_per_window, self.residual, self.tolerance, self.max_sweeps
+        settings = (
+            self.solver,
+            self.window,
+            self.genes_per_window,
+            self.residual,
+            self.tolerance,
+            self.max_sweeps,
+        )
         sweeps, _ = defaults.sweep_settings(X.shape[::-1], self.random_state, *settings)
         runner = Work(None if self.n_jobs == -1 else self.n_jobs).runner
         genes = _core.Genes(runner, X.T, np.arange(X.shape[1], dtype=np.uint32))
@@ -75,7 +82,9 @@ class SRVSSelector(SelectorMixin, BaseEstimator):
 
     def _get_support_mask(self) -> Any:
         check_is_fitted(self)
-        return np.isin(np.arange(len(self.scores_)), _core.descending(self.scores_)[: self.n_features])
+        return np.isin(
+            np.arange(len(self.scores_)), _core.descending(self.scores_)[: self.n_features]
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -37,7 +37,9 @@ class Candidates:
         return {"expression": expression, "labels": provenance.digest(self.phenotype.values)}
 
 
-def as_candidates(matrix: Matrix, phenotype: Phenotype, candidates: Any, notes: Notes) -> Candidates:
+def as_candidates(
+    matrix: Matrix, phenotype: Phenotype, candidates: Any, notes: Notes
+) -> Candidates:
     notes.append(phenotype.describe())
     values, genes = matrix.values, matrix.genes
     if candidates is not None:
@@ -51,7 +53,9 @@ def as_candidates(matrix: Matrix, phenotype: Phenotype, candidates: Any, notes: 
     notes.dropped(genes[incomplete], "gene", "with missing values")
     rows = np.flatnonzero(~incomplete)
     if len(rows) < 2:
-        raise InputError(f"Selection needs two candidates without missing values; there are {len(rows)}.")
+        raise InputError(
+            f"Selection needs two candidates without missing values; there are {len(rows)}."
+        )
     rows = rows[ids.hash_order(genes[rows])]
     return Candidates(values, rows, genes[rows], phenotype)
 
@@ -72,8 +76,13 @@ def sweep_settings(
     window = min(samples, widest) if window is None else options.whole("window", window, 1, widest)
     most = min(options.whole("genes_per_window", genes_per_window, 1), window, samples - 1)
     solver = options.choice("solver", solver, ("omp", "homotopy"))
-    residual, tolerance = options.number("residual", residual, 0, 0.999), options.number("tolerance", tolerance, 0, 1)
+    residual, tolerance = (
+        options.number("residual", residual, 0, 0.999),
+        options.number("tolerance", tolerance, 0, 1),
+    )
     max_sweeps, seed = options.whole("max_sweeps", max_sweeps, 1), options.seed(seed)
     record = {"solver": solver, "window": window, "genes_per_window": most, "residual": residual}
     record |= {"tolerance": tolerance, "max_sweeps": max_sweeps, "seed": seed}
-    return _core.Sweeps(_core.Pursuit(solver, residual, most), window, tolerance, max_sweeps, seed), record
+    return _core.Sweeps(
+        _core.Pursuit(solver, residual, most), window, tolerance, max_sweeps, seed
+    ), record

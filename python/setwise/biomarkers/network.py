@@ -17,7 +17,12 @@ from setwise.results import Drawing, Result
 def _neighbours(relations: Any) -> pd.DataFrame:
     """Each relation from both of its ends, where the target is a gene or of no stated type."""
     forward = read_relations(relations)
-    swapped = {"source": "target", "target": "source", "source_type": "target_type", "target_type": "source_type"}
+    swapped = {
+        "source": "target",
+        "target": "source",
+        "source_type": "target_type",
+        "target_type": "source_type",
+    }
     both = pd.concat([forward, forward.rename(columns=swapped)])
     is_gene = both["target_type"].str.contains("gene|protein|^$", case=False)
     return both[is_gene & (both["source"] != both["target"])]
@@ -45,13 +50,20 @@ def rscore(relations: Any, entity: str, *, genes: Any = None) -> pd.Series:
         from difflib import get_close_matches
 
         near = get_close_matches(name, links["source"].unique().tolist(), 5, 0.4)
-        raise InputError(f"No relation links a gene to {entity!r}. The nearest names are {listed(near)}.")
+        raise InputError(
+            f"No relation links a gene to {entity!r}. The nearest names are {listed(near)}."
+        )
     if (own["reference"] == "").all():
         raise InputError("Rscore counts references, and the table of relations has none.")
     scores = own.groupby("target")["reference"].agg(lambda column: len(_references(column)))
     if genes is not None:
         scores = scores.reindex(as_gene_list(genes, "list of genes"), fill_value=0)
-    return scores.astype(int).sort_values(ascending=False, kind="stable").rename("rscore").rename_axis("gene")
+    return (
+        scores.astype(int)
+        .sort_values(ascending=False, kind="stable")
+        .rename("rscore")
+        .rename_axis("gene")
+    )
 
 
 def subnetwork_enrichment(
@@ -72,10 +84,14 @@ def subnetwork_enrichment(
     if entity_type is not None:
         chosen = links["source_type"].str.casefold() == entity_type.casefold()
         if not chosen.any():
-            raise InputError(f"entity_type must be one of {listed(links['source_type'].unique(), 20)}.")
+            raise InputError(
+                f"entity_type must be one of {listed(links['source_type'].unique(), 20)}."
+            )
         links = links[chosen]
     sets = GeneSets(links.groupby("source")["target"].agg(list).to_dict())
-    return ora(genes, sets, background=background, min_size=min_size, max_size=max_size, threads=threads)
+    return ora(
+        genes, sets, background=background, min_size=min_size, max_size=max_size, threads=threads
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -101,7 +117,9 @@ class RelationsResult(Result):
     @property
     def finding(self) -> str:
         linked = {*self.table.index.get_level_values(0), *self.table.index.get_level_values(1)}
-        reach = " and ".join(f"{len(linked.intersection(g))} of {len(g)} in {n}" for n, g in self.groups.items())
+        reach = " and ".join(
+            f"{len(linked.intersection(g))} of {len(g)} in {n}" for n, g in self.groups.items()
+        )
         return (
             f"The groups share {counted(len(self.overlap), 'gene')}. {counted(len(self.table), 'relation')}"
             f" from {counted(len(self.references), 'reference')} link {reach}."
@@ -112,7 +130,9 @@ class RelationsResult(Result):
         return "Relations were counted once for each source, target and type, with an end in each group."
 
     def _drawings(self) -> dict[str, Drawing]:
-        return {"network": lambda ax: plots.network(self.groups, self.table["reference_count"], ax=ax)}
+        return {
+            "network": lambda ax: plots.network(self.groups, self.table["reference_count"], ax=ax)
+        }
 
 
 def relations_between(
@@ -132,17 +152,31 @@ def relations_between(
         genes = as_gene_list(group, "group of genes")
         found = ids.match(nodes, genes, notes)
         if (found < 0).any():
-            notes.append(f"No relation names {counted((found < 0).sum(), 'gene')} of {name}: {listed(genes[found < 0])}.")
-        groups[name] = tuple(nodes[place] if place >= 0 else gene for gene, place in zip(genes, found, strict=True))
+            notes.append(
+                f"No relation names {counted((found < 0).sum(), 'gene')} of {name}: {listed(genes[found < 0])}."
+            )
+        groups[name] = tuple(
+            nodes[place] if place >= 0 else gene for gene, place in zip(genes, found, strict=True)
+        )
     if len(groups) != 2:
         raise InputError("The two groups need different names.")
     (a, b), source, target = groups.values(), table["source"], table["target"]
-    between = table[(source != target) & (source.isin(a) & target.isin(b) | source.isin(b) & target.isin(a))]
-    references = between.groupby(["source", "target", "relation"])["reference"].agg(_references).astype(object)
-    listing = pd.DataFrame({"reference_count": references.map(len).astype(int), "references": references})
+    between = table[
+        (source != target) & (source.isin(a) & target.isin(b) | source.isin(b) & target.isin(a))
+    ]
+    references = (
+        between.groupby(["source", "target", "relation"])["reference"]
+        .agg(_references)
+        .astype(object)
+    )
+    listing = pd.DataFrame(
+        {"reference_count": references.map(len).astype(int), "references": references}
+    )
     return RelationsResult(
         table=listing.sort_values("reference_count", ascending=False, kind="stable"),
-        params=provenance.params({}, relations=provenance.digest(*(ids.array(table[c]) for c in table))),
+        params=provenance.params(
+            {}, relations=provenance.digest(*(ids.array(table[c]) for c in table))
+        ),
         notes=notes,
         groups=groups,
     )

@@ -28,7 +28,10 @@ class SrvsResult(Result):
 
     @property
     def finding(self) -> str:
-        ends = self.params["contrast"] or ("samples with a high phenotype", "samples with a low one")
+        ends = self.params["contrast"] or (
+            "samples with a high phenotype",
+            "samples with a low one",
+        )
         top = self.table["weight"].head(3)
         leaders = ", ".join(f"{gene} (higher in {ends[int(w < 0)]})" for gene, w in top.items())
         state = "settled after" if self.converged else "had not settled after"
@@ -52,7 +55,9 @@ class SrvsResult(Result):
         trace = self.trace.to_frame("Change")
         return {
             "scores": lambda ax: plots.scores(self.table["weight"].head(20), "SRVS weight", ax=ax),
-            "trace": lambda ax: plots.curves(trace, "Sweep", "Relative change of the mean", log=True, ax=ax),
+            "trace": lambda ax: plots.curves(
+                trace, "Sweep", "Relative change of the mean", log=True, ax=ax
+            ),
         }
 
 
@@ -109,7 +114,9 @@ def srvs(
     pool = as_candidates(matrix, phenotype, candidates, notes)
     response = phenotype.values - phenotype.values.mean()
     shape = len(pool.genes), len(response)
-    sweeps, settings = sweep_settings(shape, seed, solver, window, genes_per_window, residual, tolerance, max_sweeps)
+    sweeps, settings = sweep_settings(
+        shape, seed, solver, window, genes_per_window, residual, tolerance, max_sweeps
+    )
     with Work(threads, progress) as work:
         work.bar.start("Sweeps", None)
         genes = pool.standardised(work.runner)
@@ -122,7 +129,9 @@ def srvs(
     # The core's genes have unit length; users' have unit variance.
     weights = weights / np.sqrt(len(response) - 1)
     columns = {"weight": weights, "score": np.abs(weights), "frequency": chosen / len(trace)}
-    table = pd.DataFrame(columns, ids.index(pool.genes, "gene")).iloc[np.argsort(-np.abs(weights), kind="stable")]
+    table = pd.DataFrame(columns, ids.index(pool.genes, "gene")).iloc[
+        np.argsort(-np.abs(weights), kind="stable")
+    ]
     return SrvsResult(
         table=table.assign(rank=np.arange(1, len(table) + 1)),
         params=provenance.params({"contrast": phenotype.classes, **settings}, **pool.digests),

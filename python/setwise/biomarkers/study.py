@@ -53,10 +53,14 @@ class StudyResult(Result):
         tables = self.tables
         drawings: dict[str, Drawing] = {
             "scores": lambda ax: plots.scores(self.table["weight"].head(20), "SRVS weight", ax=ax),
-            "accuracy": lambda ax: draw_accuracy(tables["accuracy"], tables["validation"].index, ax),
+            "accuracy": lambda ax: draw_accuracy(
+                tables["accuracy"], tables["validation"].index, ax
+            ),
         }
         if "relations" in tables:
-            drawings["network"] = lambda ax: plots.network(self.groups, tables["relations"]["reference_count"], ax=ax)
+            drawings["network"] = lambda ax: plots.network(
+                self.groups, tables["relations"]["reference_count"], ax=ax
+            )
         return drawings
 
 
@@ -109,15 +113,24 @@ def biomarker_study(
     network = None if relations is None else read_relations(relations)
     if entity is not None and candidates is None:
         candidates = rscore(network, entity).index
-    shared: dict[str, Any] = {"candidates": candidates, "contrast": phenotype.classes, "solver": solver}
+    shared: dict[str, Any] = {
+        "candidates": candidates,
+        "contrast": phenotype.classes,
+        "solver": solver,
+    }
     shared |= {"seed": seed, "threads": threads, "progress": progress}
     selection = srvs(*data, **shared)
     table, groups = selection.table, {"SRVS": tuple(selection.table.index[:top])}
     rankings: dict[str, Any] = {"SRVS": "srvs"}
     if entity is not None:
         rankings["Rscore"] = rscore(network, entity, genes=sorted(table.index))
-        table, groups["Rscore"] = table.join(rankings["Rscore"]), tuple(rankings["Rscore"].index[:top])
-    validation = validate_biomarkers(*data, rank_by=rankings, protocol=protocol, permutations=permutations, **shared)
+        table, groups["Rscore"] = (
+            table.join(rankings["Rscore"]),
+            tuple(rankings["Rscore"].index[:top]),
+        )
+    validation = validate_biomarkers(
+        *data, rank_by=rankings, protocol=protocol, permutations=permutations, **shared
+    )
     steps: dict[str, Result] = {"accuracy": validation}
     # The top genes could only have come from the candidates, so those are the background.
     against: dict[str, Any] = {"background": table.index, "min_size": 3, "threads": threads}
@@ -138,7 +151,10 @@ def biomarker_study(
         params={**validation.params, **selection.params, "entity": entity, "top": top},
         notes=list(dict.fromkeys([*notes, *(note for step in everything for note in step.notes)])),
         groups=groups,
-        tables={"validation": validation.comparison, **{name: step.table for name, step in steps.items()}},
+        tables={
+            "validation": validation.comparison,
+            **{name: step.table for name, step in steps.items()},
+        },
         findings=findings,
         protocols=list(dict.fromkeys(step.methods for step in everything)),
     )

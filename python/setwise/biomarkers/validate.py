@@ -162,7 +162,9 @@ def validate_biomarkers(
     samples = len(phenotype.values)
     plan = {
         "protocol": protocol,
-        "folds": samples if published or folds == "loo" else min(options.whole("folds", folds, 2), samples),
+        "folds": samples
+        if published or folds == "loo"
+        else min(options.whole("folds", folds, 2), samples),
         "max_genes": min(options.whole("max_genes", max_genes, 1), len(pool.genes)),
         "screen": min(options.whole("screen", screen, 2, 5000), len(pool.genes)),
         "solver": solver,
@@ -175,8 +177,12 @@ def validate_biomarkers(
         raise InputError(f"With folds={folds}, a class of {smallest} leaves too few to learn from.")
     if published:
         notes.warn(_OPTIMISTIC)
-    several = isinstance(rank_by, Mapping) and not all(map(pd.api.types.is_number, rank_by.values()))
-    single = rank_by if isinstance(rank_by, str) and rank_by in ("srvs", "t") else "the given ranking"
+    several = isinstance(rank_by, Mapping) and not all(
+        map(pd.api.types.is_number, rank_by.values())
+    )
+    single = (
+        rank_by if isinstance(rank_by, str) and rank_by in ("srvs", "t") else "the given ranking"
+    )
     with Work(threads, progress) as work:
         genes = pool.standardised(work.runner)
         outcomes = {
@@ -204,8 +210,12 @@ def _as_order(ranking: Any, pool: Candidates, notes: Notes) -> Any:
         scores = pd.Series(ranking, dtype=float).dropna()
         scores = scores.iloc[ids.hash_order(ids.clean(scores.index))]
         ranking = scores.sort_values(ascending=False, kind="stable").index
-    notes.append("A given ranking is taken on trust: if these labels shaped it, the figures are optimistic.")
-    return match_list(as_gene_list(ranking, "ranking"), pool.genes, "the ranking", "the candidates", notes).tolist()
+    notes.append(
+        "A given ranking is taken on trust: if these labels shaped it, the figures are optimistic."
+    )
+    return match_list(
+        as_gene_list(ranking, "ranking"), pool.genes, "the ranking", "the candidates", notes
+    ).tolist()
 
 
 def _validate(
@@ -226,7 +236,9 @@ def _validate(
             shape = plan["screen"], len(labels) - -(-len(labels) // plan["folds"])
             sweeps = sweep_settings(shape, seed, plan["solver"], tolerance=_FOLD_TOLERANCE)[0]
             srvs, most = (sweeps, plan["screen"]), min(most, plan["screen"])
-        return _core.Validation(genes, (labels == 1).tolist(), srvs, order, most, plan["folds"], seed)
+        return _core.Validation(
+            genes, (labels == 1).tolist(), srvs, order, most, plan["folds"], seed
+        )
 
     if published and ranking == "srvs":
         sweeps = sweep_settings((len(pool.genes), len(labels)), seed, plan["solver"])[0]
@@ -241,12 +253,16 @@ def _validate(
     best = int(np.argmax(np.round(rates(curve)[lead], 12)))
     reached = rates(curve[best] if published else nested)
     random = rates(test.random_sets(runner, best + 1, plan["random_sets"]))[lead]
-    p_value = random_p_value = float(statistics.sampled_p((random >= reached[lead] - 1e-12).sum(), len(random)))
+    p_value = random_p_value = float(
+        statistics.sampled_p((random >= reached[lead] - 1e-12).sum(), len(random))
+    )
     if not published:
         work.bar.start("Permutations", plan["permutations"])
         p_value = test.permutation_test(runner, nested, plan["permutations"], _ENOUGH_HITS)[0]
     columns = dict(zip(("accuracy", "balanced_accuracy"), rates(curve), strict=True))
-    figures: dict[str, Any] = {name: float(rate) for name, rate in zip(columns, reached, strict=True)}
+    figures: dict[str, Any] = {
+        name: float(rate) for name, rate in zip(columns, reached, strict=True)
+    }
     figures |= {"p_value": p_value, "random_p_value": random_p_value}
     figures["genes"] = tuple(pool.genes[test.rank(runner)[: best + 1]])
     return pd.DataFrame(columns, pd.Index(np.arange(1, len(curve) + 1), name="genes")), figures

@@ -21,7 +21,13 @@ from setwise.io.table import as_table
 from setwise.io.text import PathLike, as_path
 from setwise.work import Work
 
-_COLUMNS = {"es": "ES", "nes": "NES", "p_value": "NOM p-val", "fdr": "FDR q-val", "fwer": "FWER p-val"}
+_COLUMNS = {
+    "es": "ES",
+    "nes": "NES",
+    "p_value": "NOM p-val",
+    "fdr": "FDR q-val",
+    "fwer": "FWER p-val",
+}
 _WEIGHTS = (1.0, 0.0, 1.5, 2.0)
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -54,7 +60,9 @@ def read_broad(path: PathLike) -> BroadResult:
     reports = [f for f in sorted(folder.glob("gsea_report_for_*")) if f.suffix in (".tsv", ".xls")]
     rankings, collections = (sorted(folder.glob(f"edb/*.{ending}")) for ending in ("rnk", "gmt"))
     if not (reports and rankings and collections):
-        raise InputError(f"{path} lacks the gsea_report_for_* tables, or edb/ with an RNK and a GMT file.")
+        raise InputError(
+            f"{path} lacks the gsea_report_for_* tables, or edb/ with an RNK and a GMT file."
+        )
     table = pd.concat([_read_report(report, notes) for report in reports])
     scores = read_ranking(rankings[0])
     # The Broad's tables have the sets' names in upper case.
@@ -129,7 +137,9 @@ def _report(table: pd.DataFrame, genes: int) -> pd.DataFrame:
     tags, depth = table["leading_edge"].map(len) / table["size"], report["RANK AT MAX"] / genes
     signal = tags * (1 - depth) * genes / (genes - table["size"])
     figures = zip(tags, depth, signal, strict=True)
-    report["LEADING EDGE"] = ["tags={:.0%}, list={:.0%}, signal={:.0%}".format(*row) for row in figures]
+    report["LEADING EDGE"] = [
+        "tags={:.0%}, list={:.0%}, signal={:.0%}".format(*row) for row in figures
+    ]
     return report
 
 

@@ -73,7 +73,9 @@ class CoreResult(Result):
     def _drawings(self) -> dict[str, Drawing]:
         def draw(ax: Any) -> Any:
             in_core = self.table["in_core"].loc[self.profiles.index].to_numpy()
-            return plots.heat_map(self.profiles, None, title="The set in the atlas", marked=in_core, ax=ax)
+            return plots.heat_map(
+                self.profiles, None, title="The set in the atlas", marked=in_core, ax=ax
+            )
 
         return {"heat_map": draw}
 
@@ -152,11 +154,15 @@ def coregulated_core(
     core, remainder = tuple(sorted(inside - outside)), tuple(sorted(outside - inside))
     centre = standardise(values[in_core].sum(axis=0, keepdims=True))[0]
     columns = {"genes": [tuple(links[[name]]) for name in names], "in_core": in_core}
-    table = pd.DataFrame({**columns, "correlation": values @ centre / (len(centre) - 1)}, ids.index(names, "id"))
+    table = pd.DataFrame(
+        {**columns, "correlation": values @ centre / (len(centre) - 1)}, ids.index(names, "id")
+    )
     leaves = hierarchy.leaves_list(tree)
     return CoreResult(
         table=table.sort_values(["in_core", "correlation"], ascending=False),
-        params=provenance.params({"min_correlation": least}, expression=provenance.digest(values, names)),
+        params=provenance.params(
+            {"min_correlation": least}, expression=provenance.digest(values, names)
+        ),
         notes=notes,
         core=core,
         remainder=remainder,
@@ -169,7 +175,9 @@ def _compare(ranking: Any, core: Any, remainder: Any, notes: Notes) -> dict[str,
     from scipy.stats import mannwhitneyu
 
     scores = read_ranking(ranking) if is_path(ranking) else pd.Series(ranking).dropna()
-    places = (ids.match(ids.clean(scores.index), ids.array(part), notes) for part in (core, remainder))
+    places = (
+        ids.match(ids.clean(scores.index), ids.array(part), notes) for part in (core, remainder)
+    )
     inside, outside = (scores.to_numpy(float)[found[found >= 0]] for found in places)
     if not (len(inside) and len(outside)):
         notes.append("The ranking lacks the core or the remainder, so they were not compared.")
@@ -209,7 +217,9 @@ def atlas_sets(
         nearest = (values @ nodes.T - np.square(nodes).sum(axis=1) / 2).argmax(axis=1)
         pull = np.exp(-np.minimum(distances / (2 * radius**2), 500))
         sums = pd.DataFrame(values).groupby(nearest).sum().reindex(range(len(places)), fill_value=0)
-        nodes = pull @ sums.to_numpy() / (pull @ np.bincount(nearest, minlength=len(places)))[:, None]
+        nodes = (
+            pull @ sums.to_numpy() / (pull @ np.bincount(nearest, minlength=len(places)))[:, None]
+        )
     sets, descriptions = {}, {}
     for node in np.unique(nearest):
         name = f"cluster_{node + 1:0{len(str(len(places)))}}"

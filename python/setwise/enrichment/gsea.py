@@ -34,7 +34,9 @@ class GseaResult(WalkResult):
     @property
     def methods(self) -> str:
         params = self.params
-        broad = ", with the conventions of the Broad's GSEA" if params["convention"] == "broad" else ""
+        broad = (
+            ", with the conventions of the Broad's GSEA" if params["convention"] == "broad" else ""
+        )
         return (
             f"{describe_null(params)} Sets of {params['min_size']} to {params['max_size']} genes"
             f" were scored by the running sum of Subramanian et al. (2005) with weight"
@@ -134,7 +136,9 @@ def gsea(
         null=(null, permutations, seed),
         hash_ties=not broad,
     )
-    matched = match_sets(collection, study.genes, (min_size, max_size), notes, samples=matrix.samples)
+    matched = match_sets(
+        collection, study.genes, (min_size, max_size), notes, samples=matrix.samples
+    )
     with Work(threads, progress, executor) as work:
         draws = Null(Job(study.scoring, matched._sets, weight), work, notes)
         walked = Walked(draws.scores, matched, weight, join_ties=False)
@@ -183,7 +187,14 @@ def _test(es: Floats, null: Null, *, broad: bool) -> dict[str, Any]:
             fdr[same] = rate if broad else statistics.running_minimum(rate, strength)
     p_value[es == 0] = fwer[es == 0] = 1
     adjusted = statistics.adjust(p_value)
-    return {"es": es, "nes": nes, "p_value": p_value, "p_adjusted": adjusted, "fdr": fdr, "fwer": fwer}
+    return {
+        "es": es,
+        "nes": nes,
+        "p_value": p_value,
+        "p_adjusted": adjusted,
+        "fdr": fdr,
+        "fwer": fwer,
+    }
 
 
 def _note_resolution(columns: dict[str, Any], null: Null, notes: Notes) -> None:

@@ -139,7 +139,9 @@ def max_es(
             f"max_es is one-sided, so needs a contrast: {classes!r} looks for sets that are higher"
             f" in {classes[0]!r}. Or pass alternative='two-sided'."
         )
-    matched = match_sets(collection, study.genes, (min_size, max_size), notes, samples=matrix.samples)
+    matched = match_sets(
+        collection, study.genes, (min_size, max_size), notes, samples=matrix.samples
+    )
     unit = step_unit(matched._sets.sizes(), len(study.genes))
     with Work(threads, progress, executor) as work:
         draws = Null(Job(study.scoring, matched._sets, 0, alternative), work, notes)

@@ -57,7 +57,9 @@ class Null:
     def _note_resolution(self, notes: Notes) -> None:
         sides = 2 if self._job.alternative == "two-sided" else 1
         if self.enumerated:
-            notes.append(f"All {self.draws:,} distinct labellings were tried, so p-values are exact.")
+            notes.append(
+                f"All {self.draws:,} distinct labellings were tried, so p-values are exact."
+            )
             if sides / self.draws >= 0.05:
                 notes.warn(
                     f"With so few samples, the smallest p-value is about {sides / self.draws:.2g}."

@@ -93,7 +93,11 @@ def ora(
     options.choice("alternative", alternative, ("greater", "less"))
     collection = as_gene_sets(sets)
     many = isinstance(genes, Mapping) or (is_path(genes) and suffix(genes) in (".gmt", ".gmx"))
-    lists = as_gene_sets(genes) if many else GeneSets({"genes": as_gene_list(genes, "gene list", gene_column)})
+    lists = (
+        as_gene_sets(genes)
+        if many
+        else GeneSets({"genes": as_gene_list(genes, "gene list", gene_column)})
+    )
     pairs = None if id_map is None else as_id_map(id_map, notes)
 
     def translated(names: ids.Ids) -> ids.Ids:
@@ -104,7 +108,9 @@ def ora(
     if annotated:
         universe = collection._genes[collection._held_genes]
     elif background is None:
-        raise InputError("background is required: the genes that could have been picked, or 'annotated'.")
+        raise InputError(
+            "background is required: the genes that could have been picked, or 'annotated'."
+        )
     else:
         universe = translated(as_gene_list(background, "background", gene_column))
         universe = universe if pairs is None else pd.unique(universe[universe != ""])
@@ -123,7 +129,10 @@ def ora(
         levels = [ids.index(lists._names), index]
         index = pd.MultiIndex(levels, codes, names=["list", "set"], verify_integrity=False)
     settings = {"alternative": alternative, "background": "annotated" if annotated else "given"}
-    settings |= {"background_size": len(universe), **provenance.set_settings(collection, min_size, max_size)}
+    settings |= {
+        "background_size": len(universe),
+        **provenance.set_settings(collection, min_size, max_size),
+    }
     digests = {"genes": lists._digest, "background": provenance.digest(universe)}
     return OraResult(
         table=pd.DataFrame(columns, index if many else index[order], copy=False),
@@ -154,4 +163,7 @@ def fisher_columns(
     columns |= {"odds_ratio": odds_ratio, "p_value": p_value}
     columns["p_adjusted"] = statistics.adjust_sorted(p_value)
     genes = decode(shared.select(rows), sets._genes)
-    return {**{name: values.ravel() for name, values in columns.items()}, "genes": genes}, order.ravel()
+    return {
+        **{name: values.ravel() for name, values in columns.items()},
+        "genes": genes,
+    }, order.ravel()

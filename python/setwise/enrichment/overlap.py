@@ -117,19 +117,31 @@ def explain_overlap(
         for stronger in table.index[:place]
         if len(members[name] & members[stronger]) >= max(min_shared * len(members[name]), 1)
     }
-    testable = {str(i): genes for i, genes in enumerate(remainders.values()) if len(genes) >= _SMALLEST_REMAINDER}
+    testable = {
+        str(i): genes
+        for i, genes in enumerate(remainders.values())
+        if len(genes) >= _SMALLEST_REMAINDER
+    }
     retested = pd.DataFrame(columns=[effect, "p_value"], dtype=float)
     if testable:
         way_in = {"id_map": id_map, "layer": layer, "gene_column": gene_column}
-        retested = _retest(result, testable, expression, way_in, {"threads": threads, "progress": progress})
+        retested = _retest(
+            result, testable, expression, way_in, {"threads": threads, "progress": progress}
+        )
     retested = retested.reindex(list(map(str, range(len(remainders)))))
     index = pd.MultiIndex.from_tuples(list(remainders), names=["set", "stronger_set"])
     whole = table.loc[index.get_level_values(0)]
-    pairs = pd.DataFrame({"remainder_size": np.array([len(g) for g in remainders.values()], np.int64)}, index)
+    pairs = pd.DataFrame(
+        {"remainder_size": np.array([len(g) for g in remainders.values()], np.int64)}, index
+    )
     pairs.insert(0, "shared", whole["size"].to_numpy() - pairs["remainder_size"])
     pairs[f"remainder_{effect}"] = retested[effect].to_numpy()
     pairs["remainder_p_value"] = retested["p_value"].to_numpy()
-    same_way = whole[effect].to_numpy() * np.sign(retested[effect].to_numpy()) >= 0 if effect == "es" else True
+    same_way = (
+        whole[effect].to_numpy() * np.sign(retested[effect].to_numpy()) >= 0
+        if effect == "es"
+        else True
+    )
     pairs["explained"] = ~((pairs["remainder_p_value"] < LEVEL) & same_way)
     settings = {"analysis": result.kind, "top": len(table), "min_shared": min_shared}
     return OverlapResult(
@@ -144,12 +156,21 @@ def explain_overlap(
 def _attribute(table: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
     """Set each row beside the unexplained stronger set that shares most of its signal."""
     rows: dict[str, dict[str, Any]] = {}
-    ranked = pairs.sort_values(["explained", "shared"], ascending=False, kind="stable").reset_index()
+    ranked = pairs.sort_values(
+        ["explained", "shared"], ascending=False, kind="stable"
+    ).reset_index()
     for name in table.index:
         rivals = ranked[ranked["set"] == name].drop(columns="set").to_dict("records")
-        alone = {"stronger_set": "", "shared": 0, "remainder_size": table.at[name, "size"], "explained": False}
+        alone = {
+            "stronger_set": "",
+            "shared": 0,
+            "remainder_size": table.at[name, "size"],
+            "explained": False,
+        }
         rows[name] = next((r for r in rivals if not rows[r["stronger_set"]]["explained"]), alone)
-    return table.join(pd.DataFrame(list(rows.values()), table.index, ["stronger_set", *pairs.columns]))
+    return table.join(
+        pd.DataFrame(list(rows.values()), table.index, ["stronger_set", *pairs.columns])
+    )
 
 
 def _retest(
@@ -158,10 +179,16 @@ def _retest(
     """The table of the same analysis, on other sets."""
 
     def same(*names: str) -> dict[str, Any]:
-        return {name: result.params[name] for name in names} | work | {"min_size": 1, "max_size": 2**30}
+        return (
+            {name: result.params[name] for name in names}
+            | work
+            | {"min_size": 1, "max_size": 2**30}
+        )
 
     if isinstance(result, OraResult):
-        return ora(result.lists["genes"], sets, background=result.background, **same("alternative")).table
+        return ora(
+            result.lists["genes"], sets, background=result.background, **same("alternative")
+        ).table
     sampling = ("permutations", "seed")
     with warnings.catch_warnings():
         # The first run has given these already.
@@ -174,7 +201,9 @@ def _retest(
         if result.params["blocks"]:
             settings["blocks"] = result.design["block"]
         if result.params["covariates"]:
-            settings["covariates"] = result.design.iloc[:, 1:] if result.design.shape[1] > 1 else result.design
+            settings["covariates"] = (
+                result.design.iloc[:, 1:] if result.design.shape[1] > 1 else result.design
+            )
         labels = result.labels.copy()
         labels.attrs["continuous"] = result.params["contrast"] is None
         again: GseaResult | MaxEsResult

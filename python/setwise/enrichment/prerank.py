@@ -157,7 +157,9 @@ def prerank(
     )
 
 
-def _as_rankings(source: Any, gene: str | None, score: str | None, notes: Notes) -> dict[Any, pd.Series]:
+def _as_rankings(
+    source: Any, gene: str | None, score: str | None, notes: Notes
+) -> dict[Any, pd.Series]:
     """Scores by gene for each ranking. A single one has the name `None`."""
     if isinstance(source, Mapping):
         nested = any(isinstance(scores, pd.Series | Mapping) for scores in source.values())
@@ -233,12 +235,20 @@ def _test(
             f"Hardly any random set has the sign of {counted(rare.sum(), 'set')}, as the ranking is"
             f" lopsided, so their NES and p-values are rough: {listed(names[rare])}."
         )
-    columns = {"size": walked.places.sizes(), "es": es, "nes": es / np.where(null_size > 0, null_size, 1)}
+    columns = {
+        "size": walked.places.sizes(),
+        "es": es,
+        "nes": es / np.where(null_size > 0, null_size, 1),
+    }
     columns |= {"log_p": log_p, "log2_error": log_error / np.log(2)}
-    return pd.DataFrame({**columns, "peak": peak, "leading_edge": leading_edge}, ids.index(names, "set"))
+    return pd.DataFrame(
+        {**columns, "peak": peak, "leading_edge": leading_edge}, ids.index(names, "set")
+    )
 
 
-def _pair_halves(sets: GeneSets, halves: tuple[str, str] | None, notes: Notes) -> dict[str, list[int]]:
+def _pair_halves(
+    sets: GeneSets, halves: tuple[str, str] | None, notes: Notes
+) -> dict[str, list[int]]:
     """The places of the up and the down half of each set that has both."""
     if halves is None:
         return {}
@@ -258,7 +268,9 @@ def _test_halves(
     top, bottom = (_test(walked, places, side, plan, runner, notes) for side in ("greater", "less"))
 
     def joined(up: pd.DataFrame, down: pd.DataFrame) -> pd.DataFrame:
-        up, down = (half.set_axis(ids.index(list(pairs), "set")) for half in (up[:count], down[count:]))
+        up, down = (
+            half.set_axis(ids.index(list(pairs), "set")) for half in (up[:count], down[count:])
+        )
         both = up["log_p"] + down["log_p"]
         columns = {name: up[name] + down[name] for name in ("size", "leading_edge")}
         columns |= {name: (up[name] - down[name]) / 2 for name in ("es", "nes")}

@@ -34,7 +34,10 @@ class RankGenesResult(Result):
     def finding(self) -> str:
         top, table = self.table.iloc[0], self.table
         rate = ("fdr", "FDR") if "fdr" in table else ("p_adjusted", "adjusted p")
-        ends = self.params["contrast"] or ("samples with a high phenotype", "samples with a low one")
+        ends = self.params["contrast"] or (
+            "samples with a high phenotype",
+            "samples with a low one",
+        )
         return (
             f"Of {len(table):,} genes, {(table['fwer'] < LEVEL).sum():,} reached FWER < {LEVEL}, and"
             f" {(table[rate[0]] < LEVEL).sum():,} {rate[1]} < {LEVEL}. The strongest is {top.name}:"

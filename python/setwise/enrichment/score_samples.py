@@ -71,7 +71,11 @@ class SampleScores(Result):
 
     def _drawings(self) -> dict[str, Drawing]:
         title = "The sets that vary most"
-        return {"heat_map": lambda ax: plots.heat_map(self._most_varied(30), None, title=title, cluster=True, ax=ax)}
+        return {
+            "heat_map": lambda ax: plots.heat_map(
+                self._most_varied(30), None, title=title, cluster=True, ax=ax
+            )
+        }
 
     def to_anndata(self) -> Any:
         """A new AnnData with a row for each sample and a variable for each set."""
@@ -131,7 +135,9 @@ def score_samples(
                 raise InputError(f"method={method!r} needs genes that vary across samples.")
         matched = match_sets(collection, cells.genes[usable], sizes, notes, samples=cells.samples)
         matched = matched._select(np.argsort(ids.lookup(collection._names, matched._names)))
-        limits.check("The table of scores", len(matched) * len(cells.samples), limits.DENSE_VALUES, "values")
+        limits.check(
+            "The table of scores", len(matched) * len(cells.samples), limits.DENSE_VALUES, "values"
+        )
         if method == "gsva":
             scores = _gsva(cells, usable, matched, work)
         else:
@@ -160,7 +166,10 @@ def _moments(cells: Cells, *, complete: bool) -> tuple[Floats, Floats]:
             added = block.shape[0] - np.bincount(block.indices[~known], minlength=len(count))
             centre = np.bincount(genes, values, len(count)) / np.maximum(added, 1)
             zeros = added - np.bincount(genes, minlength=len(count))
-            spread = np.bincount(genes, np.square(values - centre[genes]), len(count)) + zeros * centre**2
+            spread = (
+                np.bincount(genes, np.square(values - centre[genes]), len(count))
+                + zeros * centre**2
+            )
         else:
             known = ~np.isnan(block)
             added = known.sum(axis=0)
@@ -206,7 +215,11 @@ def _score_block(plan: _Plan, runner: _core.Runner, block: Any) -> Floats:
         return _mean_standardised(plan, block, *plan.moments)
     top_share = plan.top_share if plan.method == "aucell" else None
     if is_sparse(block):
-        stored = block.indptr.astype(np.int64), block.indices.astype(np.int32, copy=False), block.data
+        stored = (
+            block.indptr.astype(np.int64),
+            block.indices.astype(np.int32, copy=False),
+            block.data,
+        )
         scores = _core.rank_sums_sparse(runner, *stored, block.shape[1], plan.sets, top_share)
     else:
         scores = _core.rank_sums_dense(runner, block.T, plan.sets, top_share)
@@ -225,6 +238,9 @@ def _mean_standardised(plan: _Plan, block: Any, mean: Floats, deviation: Floats)
         sums, absent = (scaled @ held).toarray() - (mean * scale) @ held, (missing @ held).toarray()
     else:
         gaps = np.isnan(block)
-        sums, absent = np.where(gaps, 0, (block - mean) * scale) @ held, gaps @ held if gaps.any() else 0
+        sums, absent = (
+            np.where(gaps, 0, (block - mean) * scale) @ held,
+            gaps @ held if gaps.any() else 0,
+        )
     present = np.where(plan.sets.sizes() > absent, plan.sets.sizes() - absent, np.nan)
     return sums / (present if plan.method == "centroid" else np.sqrt(present))

@@ -56,7 +56,9 @@ class SetResult(Result):
 
     def _drivers(self, name: Any) -> tuple[str, ...]:
         if name not in self.table.index:
-            raise InputError(f"{name!r} is not a row of the table, which has {listed(self.table.index, 3)}.")
+            raise InputError(
+                f"{name!r} is not a row of the table, which has {listed(self.table.index, 3)}."
+            )
         return self.table.at[name, self.drivers] if self.drivers else self.sets[name]
 
     @property

@@ -135,7 +135,10 @@ def prepare_study(
         "permutations": permutations,
         "seed": seed,
     }
-    digests = {"expression": digest(values, matrix.genes), "design": digest(model.columns, model.blocks)}
+    digests = {
+        "expression": digest(values, matrix.genes),
+        "design": digest(model.columns, model.blocks),
+    }
     return Study(scoring, matrix.genes[rows], phenotype.series(matrix.samples), settings, digests)
 
 

@@ -17,7 +17,15 @@ from setwise.io.text import as_path, is_path
 from setwise.results import Drawing, Result, load
 from setwise.statistics import Floats
 
-_COLUMNS = ["samples", "coefficient", "std_error", "r2_adjusted", "r2_adjusted_without", "f", "p_value"]
+_COLUMNS = [
+    "samples",
+    "coefficient",
+    "std_error",
+    "r2_adjusted",
+    "r2_adjusted_without",
+    "f",
+    "p_value",
+]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -90,18 +98,26 @@ def regress_trait(
     matrix = as_expression(scores, notes)
     phenotype = as_phenotype(trait, matrix, notes, label_column, None, continuous=True)
     if phenotype.classes:
-        notes.append(f"The trait is 1 for {phenotype.classes[0]!r}, and 0 for {phenotype.classes[1]!r}.")
+        notes.append(
+            f"The trait is 1 for {phenotype.classes[0]!r}, and 0 for {phenotype.classes[1]!r}."
+        )
     frame = pd.DataFrame(index=range(len(matrix.samples)))
     if covariates is not None:
         frame = as_covariates(covariates, matrix, notes)
         known = is_known(frame)[phenotype.columns]
-        notes.dropped(matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate")
+        notes.dropped(
+            matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate"
+        )
         phenotype = phenotype.subset(known)
     phenotype.require(1)
     values, response = matrix.values[:, phenotype.columns], phenotype.values
-    nuisance = choose_columns(frame.iloc[phenotype.columns], np.zeros(len(response), np.int64), notes)[0]
+    nuisance = choose_columns(
+        frame.iloc[phenotype.columns], np.zeros(len(response), np.int64), notes
+    )[0]
     if len(response) - nuisance.shape[1] < 3:
-        raise InputError(f"With {listed(frame.columns)}, {len(response)} samples leave no degrees of freedom.")
+        raise InputError(
+            f"With {listed(frame.columns)}, {len(response)} samples leave no degrees of freedom."
+        )
     figures = np.full((len(values), len(_COLUMNS)), np.nan)
     patterns = pd.factorize(ids.array(map(bytes, np.packbits(np.isnan(values), axis=1))))[0]
     for rows in pd.Series(patterns).groupby(patterns).indices.values():
@@ -109,14 +125,19 @@ def regress_trait(
         if seen.sum() - nuisance.shape[1] >= 3 and np.ptp(response[seen]) > 0:
             figures[rows] = _fit(values[rows][:, seen], response[seen], nuisance[seen])
     fitted = ~np.isnan(figures).any(axis=1)
-    notes.dropped(matrix.genes[~fitted], "set", "whose score is missing, constant or follows the covariates")
+    notes.dropped(
+        matrix.genes[~fitted], "set", "whose score is missing, constant or follows the covariates"
+    )
     if not fitted.any():
         raise InputError("No set's score varies apart from the covariates.")
     table = pd.DataFrame(figures[fitted], ids.index(matrix.genes[fitted], "set"), _COLUMNS)
     table = table.astype({"samples": np.int64}).sort_values("p_value", kind="stable")
     name = label_column or getattr(trait, "name", None) or "the trait"
     samples = ids.index(matrix.samples[phenotype.columns], "sample")
-    digests = {"scores": provenance.digest(values, matrix.genes), "trait": provenance.digest(response, nuisance)}
+    digests = {
+        "scores": provenance.digest(values, matrix.genes),
+        "trait": provenance.digest(response, nuisance),
+    }
     return TraitResult(
         table=table.assign(p_adjusted=statistics.adjust_sorted(table["p_value"].to_numpy())),
         params=provenance.params({"covariates": list(frame.columns)}, **digests),

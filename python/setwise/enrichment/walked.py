@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from setwise import _core, ids, options, plots
 from setwise.enrichment.set_result import SetResult
 from setwise.errors import InputError, Notes, listed
-from setwise.inputs.expression import as_expression
 from setwise.gene_sets import GeneSets, decode
+from setwise.inputs.expression import as_expression
 from setwise.io.text import PathLike
 from setwise.results import Drawing
 from setwise.statistics import Floats
@@ -56,7 +56,9 @@ def set_table(sets: GeneSets, columns: dict[str, Any], order: NDArray[Any]) -> p
     """A table by set that starts with the sets' sizes, with its rows in `order`."""
     columns = {"size": sets._sets.sizes(), **columns}
     index = ids.index(sets._names[order], "set")
-    return pd.DataFrame({name: values[order] for name, values in columns.items()}, index, copy=False)
+    return pd.DataFrame(
+        {name: values[order] for name, values in columns.items()}, index, copy=False
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -93,8 +95,12 @@ class WalkResult(SetResult):
     def _row(self, name: Any) -> tuple[str | None, str]:
         """The ranking and the set that a row's name stands for."""
         grouped = self.table.index.nlevels > 1
-        if isinstance(name, tuple) != grouped or (name not in self.table.index and name not in self.sets):
-            raise InputError(f"{name!r} is not a row of the table, which has {listed(self.table.index, 3)}.")
+        if isinstance(name, tuple) != grouped or (
+            name not in self.table.index and name not in self.sets
+        ):
+            raise InputError(
+                f"{name!r} is not a row of the table, which has {listed(self.table.index, 3)}."
+            )
         return name if grouped else (None, name)
 
     def _parts(self, name: str) -> list[str]:
@@ -123,7 +129,9 @@ class WalkResult(SetResult):
         """A set's running sum after each gene of the ranking."""
         group, name = self._row(name)
         if name not in self.sets:
-            raise InputError(f"{name!r} has two halves. Ask for one of {listed(self._parts(name))}.")
+            raise InputError(
+                f"{name!r} has two halves. Ask for one of {listed(self._parts(name))}."
+            )
         steps, heights, _ = self._corners(name, group)
         genes = self._scores(group).index
         return pd.Series(np.interp(np.arange(1, len(genes) + 1), steps, heights), genes, name=name)
@@ -133,11 +141,15 @@ class WalkResult(SetResult):
         if len({group for group, _ in rows}) > 1:
             raise InputError("Running sums on one figure must come from the same ranking.")
         group = rows[0][0]
-        curves = {part: self._corners(part, group) for _, name in rows for part in self._parts(name)}
+        curves = {
+            part: self._corners(part, group) for _, name in rows for part in self._parts(name)
+        }
         caption = ""
         if len(names) == 1 and names[0] in self.table.index:
             caption = self._figures_of(self.table.loc[names[0]])
-        return plots.running_sums(curves, self._scores(group).to_numpy(), self._ends, caption, ax=ax)
+        return plots.running_sums(
+            curves, self._scores(group).to_numpy(), self._ends, caption, ax=ax
+        )
 
     def _drawings(self) -> dict[str, Drawing]:
         top = (self._strongest().index[0],)
@@ -186,7 +198,9 @@ class WalkResult(SetResult):
         samples = frame.columns if labels is None else labels.index
         absent = [*pd.Index(genes).difference(frame.index), *samples.difference(frame.columns)]
         if absent or not len(genes):
-            raise InputError(f"Pass the analysis's own expression and id_map; {listed(absent)} is missing.")
+            raise InputError(
+                f"Pass the analysis's own expression and id_map; {listed(absent)} is missing."
+            )
         return frame.loc[list(genes), samples], labels
 
     def to_broad(self, path: PathLike) -> None:

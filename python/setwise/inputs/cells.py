@@ -27,7 +27,11 @@ class Cells:
     """`blocks` yields samples in rows: arrays of doubles, or SciPy's compressed rows."""
 
     def __init__(
-        self, source: Any, notes: Notes, files: ExitStack, way_in: tuple[Any, str | None, str | None, str | None]
+        self,
+        source: Any,
+        notes: Notes,
+        files: ExitStack,
+        way_in: tuple[Any, str | None, str | None, str | None],
     ) -> None:
         id_map, duplicates, layer, gene_column = way_in
         if is_path(source) and suffix(source) == ".h5ad":
@@ -44,7 +48,9 @@ class Cells:
         if collapse.changes_rows:
             self._collapse = collapse
             if collapse.how == "best_probe":
-                raise InputError("duplicates='best_probe' needs all cells at once. Use 'sum' or 'max'.")
+                raise InputError(
+                    "duplicates='best_probe' needs all cells at once. Use 'sum' or 'max'."
+                )
         self.genes, self.samples = collapse.genes, ids.clean(source.obs_names)
         self._stored = h5ad.cells_by_genes(source, layer)
         if len(self.samples) == 0:

@@ -63,7 +63,9 @@ def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
     codes, levels = pd.factorize(ids.clean(column), sort=True)
     words = [level for level in levels if not is_number(level)]
     if words and len(levels) - len(words) > max(5, 2 * len(words)):
-        raise InputError(f"The covariate {name!r} has numbers, but also {listed(words)}. Correct it.")
+        raise InputError(
+            f"The covariate {name!r} has numbers, but also {listed(words)}. Correct it."
+        )
     refuse_near_twins(levels, f"values of {name!r}")
     notes.append(f"Adjusted for {name!r} as a category with {len(levels)} levels.")
     return (codes[:, None] == np.arange(1, len(levels))).astype(float)
@@ -81,12 +83,16 @@ def independent_part(column: Floats, basis: Floats) -> Floats | None:
     return column / length if length > 1e-7 else None
 
 
-def as_design(phenotype: Phenotype, matrix: Matrix, blocks: Any, covariates: Any, notes: Notes) -> Design:
+def as_design(
+    phenotype: Phenotype, matrix: Matrix, blocks: Any, covariates: Any, notes: Notes
+) -> Design:
     frame, block_name = pd.DataFrame(index=range(len(matrix.samples))), None
     if covariates is not None:
         frame = as_covariates(covariates, matrix, notes)
         known = is_known(frame)[phenotype.columns]
-        notes.dropped(matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate")
+        notes.dropped(
+            matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate"
+        )
         phenotype = phenotype.subset(known)
     codes = np.zeros(len(phenotype.columns), np.int64)
     if blocks is not None:
@@ -96,7 +102,9 @@ def as_design(phenotype: Phenotype, matrix: Matrix, blocks: Any, covariates: Any
         refuse_near_twins(sorted(set(names)), "blocks")
         shared = pd.Index(names).duplicated(keep=False) & (names != "")
         if not shared.any():
-            raise InputError(f"No two samples share a block of {block_name!r}, so none can be compared.")
+            raise InputError(
+                f"No two samples share a block of {block_name!r}, so none can be compared."
+            )
         samples = matrix.samples[phenotype.columns]
         notes.dropped(samples[names == ""], "sample", "with no block")
         notes.dropped(samples[~shared & (names != "")], "sample", "alone in a block")

@@ -46,7 +46,9 @@ class Phenotype:
             if len(self.values) < 3 or np.ptp(self.values) == 0:
                 raise InputError("A continuous phenotype needs three samples, and must vary.")
             return
-        for name, size in zip(self.classes, [self.values.sum(), (1 - self.values).sum()], strict=True):
+        for name, size in zip(
+            self.classes, [self.values.sum(), (1 - self.values).sum()], strict=True
+        ):
             if size < least:
                 raise InputError(
                     f"The class {name!r} has {counted(int(size), 'sample')}; this needs at least"
@@ -68,7 +70,9 @@ def as_sheet(frame: pd.DataFrame, samples: ids.Ids) -> pd.DataFrame:
     if isinstance(frame.index, pd.RangeIndex):
         for place, column in enumerate(from_frame("", frame).columns[: frame.shape[1]]):
             names = ids.clean(column)
-            if column.dtype.kind == "O" and 2 * (ids.lookup(names, samples) >= 0).sum() > len(names):
+            if column.dtype.kind == "O" and 2 * (ids.lookup(names, samples) >= 0).sum() > len(
+                names
+            ):
                 return frame.drop(columns=frame.columns[place]).set_axis(names)
     return frame
 
@@ -86,7 +90,11 @@ def as_series(source: Any, matrix: Matrix, column: str | None, what: str) -> pd.
         return sheets.pick_column("The sample sheet", as_sheet(source, matrix.samples), column)
     if isinstance(source, pd.Series):
         return source
-    if isinstance(source, set) or not isinstance(source, Iterable) or getattr(source, "ndim", 1) != 1:
+    if (
+        isinstance(source, set)
+        or not isinstance(source, Iterable)
+        or getattr(source, "ndim", 1) != 1
+    ):
         raise InputError(f"The {what} must be a path, Series, dict or list, with one a sample.")
     if isinstance(source, Mapping):
         return pd.Series(list(source.values()), index=ids.array(source))
@@ -118,7 +126,9 @@ def align(data: Any, matrix: Matrix, what: str, notes: Notes) -> Any:
             f"The {what} name none of the data's samples. They have {listed(names, 3)}, and the"
             f" data has {listed(samples, 3)}. Rename them, or pass a plain list in the data's order."
         )
-    notes.dropped(names[~pd.Index(names).isin(samples)], "sample", f"of the {what}, as not in the data")
+    notes.dropped(
+        names[~pd.Index(names).isin(samples)], "sample", f"of the {what}, as not in the data"
+    )
     return data.reset_index(drop=True).reindex(rows).reset_index(drop=True)
 
 
@@ -150,7 +160,9 @@ def as_phenotype(
         levels.sort(key=float)
         known = np.flatnonzero(names != "")
         if continuous is None:
-            codes = (values[known] == np.rint(values[known])).all() and 2 * len(levels) <= len(known)
+            codes = (values[known] == np.rint(values[known])).all() and 2 * len(levels) <= len(
+                known
+            )
             trait = len(levels) > 2 and not (codes and len(levels) <= 10)
             continuous = trait or given.attrs.get("continuous", False)
         if continuous and contrast is None:
@@ -179,8 +191,17 @@ def _contrast(levels: list[str], contrast: Any, *, numeric: bool) -> tuple[str, 
                 + (" If they are measurements, pass metric='pearson'." if numeric else "")
             )
         return levels[0], levels[1]
-    names = [] if isinstance(contrast, str | set) or not isinstance(contrast, Iterable) else list(ids.clean(contrast))
-    if len(names) != 2 or names[0] == names[1] or names[0] not in levels or names[1] not in [*levels, REST]:
+    names = (
+        []
+        if isinstance(contrast, str | set) or not isinstance(contrast, Iterable)
+        else list(ids.clean(contrast))
+    )
+    if (
+        len(names) != 2
+        or names[0] == names[1]
+        or names[0] not in levels
+        or names[1] not in [*levels, REST]
+    ):
         raise InputError(
             f"contrast must be two of the classes {listed(levels, 12)}, or one of them and then"
             f" {REST!r}, not {contrast!r}."

@@ -70,7 +70,9 @@ def match_sets(
     held = np.flatnonzero(sets._held_genes)
     wanted = sets._genes[held]
     found = ids.match(genes, wanted, notes)
-    if samples is not None and (ids.lookup(samples, wanted) >= 0).sum() > max((found >= 0).sum(), 1):
+    if samples is not None and (ids.lookup(samples, wanted) >= 0).sum() > max(
+        (found >= 0).sum(), 1
+    ):
         raise InputError(
             f"The data seems to have samples in rows: its columns ({listed(samples, 3)}) are genes."
             " Transpose it, so that genes are in rows."

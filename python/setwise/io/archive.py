@@ -118,10 +118,16 @@ class _Reader:
             case "gene_sets", [names, genes, sizes, members, texts, source]:
                 if len(sizes) != len(names) or members.max(initial=0) >= max(len(genes), 1):
                     raise ValueError("the gene sets do not fit together")
-                empty = GeneSets({}, descriptions=dict(zip(names, texts, strict=True)), source=source)
+                empty = GeneSets(
+                    {}, descriptions=dict(zip(names, texts, strict=True)), source=source
+                )
                 return empty._with(names, genes, encode(sizes, members))
             case "index", [labels, name]:
-                return ids.index(labels, name) if labels.dtype == object else pd.Index(labels, name=name)
+                return (
+                    ids.index(labels, name)
+                    if labels.dtype == object
+                    else pd.Index(labels, name=name)
+                )
             case "multi_index", [levels, codes]:
                 return pd.MultiIndex(levels, codes, names=[level.name for level in levels])
             case "series", [values, index, name]:
@@ -129,7 +135,9 @@ class _Reader:
             case "matrix", [by_column, index, columns]:
                 return pd.DataFrame(by_column.T, index=index, columns=columns, copy=False)
             case "frame", [by_column, index, columns]:
-                return pd.DataFrame(dict(enumerate(by_column)), index=index).set_axis(columns, axis=1)
+                return pd.DataFrame(dict(enumerate(by_column)), index=index).set_axis(
+                    columns, axis=1
+                )
         raise ValueError(f"unknown entry {tag!r}")
 
 

@@ -38,11 +38,15 @@ def parse(path: PathLike, text: str, column: str | None) -> pd.Series:
     separators = r"\s;," if len(_words(header, r"\s;,")) == classes else r"\t;,"
     names = _words(header, separators)
     if len(set(names)) != classes or len(names) != classes:
-        raise InputError(f"{path}: line 1 says {classes} classes, but line 2 names {listed(names)}.")
+        raise InputError(
+            f"{path}: line 1 says {classes} classes, but line 2 names {listed(names)}."
+        )
     labels = _words(body, separators)
     labels = labels if len(labels) == samples else _words(body, r"\s;,")
     if len(labels) != samples:
-        raise InputError(f"{path}: line 1 says {samples} samples, but there are {len(labels)} labels.")
+        raise InputError(
+            f"{path}: line 1 says {samples} samples, but there are {len(labels)} labels."
+        )
     meaning = _bind(path, list(dict.fromkeys(labels)), names)
     return pd.Series(pd.Categorical([meaning[label] for label in labels], names, ordered=True))
 

@@ -52,7 +52,9 @@ def fetch_msigdb(
     return _fetch_sets(f"{server}/{version}/{name}", name, version, cache)
 
 
-def fetch_enrichr(library: str, *, cache: PathLike | None = None, server: str = ENRICHR) -> GeneSets:
+def fetch_enrichr(
+    library: str, *, cache: PathLike | None = None, server: str = ENRICHR
+) -> GeneSets:
     """Download an Enrichr library, such as "KEGG_2021_Human", or take it from the cache."""
     address = f"{server}/geneSetLibrary?mode=text&libraryName={_safe('library', library)}"
     return _fetch_sets(address, f"{library}.gmt", library, cache)

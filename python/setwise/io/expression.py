@@ -71,7 +71,9 @@ def _from_anndata(data: Any, layer: str | None, gene_column: str | None) -> Matr
     return Matrix(values.T, genes, ids.clean(data.obs_names), h5ad.annotations(data))
 
 
-def _from_frame(origin: object, frame: pd.DataFrame, gene_column: str | None, notes: Notes) -> Matrix:
+def _from_frame(
+    origin: object, frame: pd.DataFrame, gene_column: str | None, notes: Notes
+) -> Matrix:
     limits.check_matrix(origin, *frame.shape)
     if frame.empty:
         raise InputError(f"{origin} is empty.")
@@ -82,7 +84,9 @@ def _from_frame(origin: object, frame: pd.DataFrame, gene_column: str | None, no
         return Matrix(frame.to_numpy(np.float64), ids.clean(frame.index), ids.clean(frame.columns))
     table = from_frame(origin, frame)
     described = enumerate(zip(table.names, table.columns, strict=True))
-    annotations = {column for column, (name, cells) in described if matrix.is_annotation(name, cells)}
+    annotations = {
+        column for column, (name, cells) in described if matrix.is_annotation(name, cells)
+    }
     if gene_column is not None:
         chosen = table.require(gene_column, "gene_column")
     elif indexed or annotations:

@@ -29,7 +29,9 @@ def is_gct(head: list[Row]) -> bool:
 
 
 def parse_sizes(origin: object, head: list[Row]) -> Sizes:
-    words = [ids.clean_one(word) for word in " ".join(head[1].cells).split()] if len(head) > 2 else []
+    words = (
+        [ids.clean_one(word) for word in " ".join(head[1].cells).split()] if len(head) > 2 else []
+    )
     if len(words) not in (2, 4) or not all(word.isdecimal() and len(word) < 30 for word in words):
         raise InputError(
             f"{origin}, line 2: a GCT file has its numbers of rows and columns here, then a header."

@@ -25,7 +25,9 @@ def split(path: PathLike, blocks: Iterator[str]) -> tuple[str, Iterator[str]]:
     preamble = ""
     for block in blocks:
         if begin := _BEGIN.search(block):
-            return preamble + block[: begin.end()], _table(path, chain([block[begin.end() :]], blocks))
+            return preamble + block[: begin.end()], _table(
+                path, chain([block[begin.end() :]], blocks)
+            )
         preamble += block
         limits.check(path, len(preamble), limits.TEXT_CHARACTERS, "characters")
     raise InputError(f"{path} has no table: it is cut off, or is a brief GEO record.")

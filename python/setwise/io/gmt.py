@@ -68,6 +68,8 @@ def format_gmt(sets: GeneSets) -> str:
         if _BREAK.search(name + "".join(sets[name])):
             raise InputError(f"GMT cannot hold the tab or line break in the set {name!r}.")
         cells = [name, _BREAK.sub(" ", description), *sets[name]]
-        quoted = ('"' + cell.replace('"', '""') + '"' if cell[:1] == '"' else cell for cell in cells)
+        quoted = (
+            '"' + cell.replace('"', '""') + '"' if cell[:1] == '"' else cell for cell in cells
+        )
         lines.append("\t".join(quoted) + "\n")
     return "".join(lines)

@@ -10,11 +10,22 @@ from setwise.io.table import Table, as_table, plain
 from setwise.io.text import PathLike, as_path
 
 _SOURCES = ("id", "idref", "probesetid", "probe", "probeid", "source", "from")
-_TARGETS = ("genesymbol", "symbol", "target", "to", "hgncsymbol", "genename", "geneassignment", "gene")
+_TARGETS = (
+    "genesymbol",
+    "symbol",
+    "target",
+    "to",
+    "hgncsymbol",
+    "genename",
+    "geneassignment",
+    "gene",
+)
 _HEADER_WORD = re.compile(r"id$|gene|symbol|probe|source|target|ensembl|entrez|human|mouse|name|^$")
 
 
-def read_id_map(path: PathLike, *, source: str | None = None, target: str | None = None) -> pd.Series:
+def read_id_map(
+    path: PathLike, *, source: str | None = None, target: str | None = None
+) -> pd.Series:
     """Read a map from probes, or other ids, to genes.
 
     Parameters

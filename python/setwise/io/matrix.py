@@ -16,7 +16,16 @@ from setwise.io.table import GENE_COLUMNS, find_column, id_column, plain, refuse
 from setwise.statistics import Floats
 
 #: Columns that describe a gene, though they may hold numbers or nothing.
-_ANNOTATIONS = {*GENE_COLUMNS, "description", "identifier", "chr", "start", "end", "strand", "length"}
+_ANNOTATIONS = {
+    *GENE_COLUMNS,
+    "description",
+    "identifier",
+    "chr",
+    "start",
+    "end",
+    "strand",
+    "length",
+}
 
 
 @dataclass(frozen=True)
@@ -89,7 +98,9 @@ class _Layout:
 
     def _check_header(self, line: int) -> None:
         if not self.numeric:
-            raise InputError(f"{self.origin} has no columns of numbers. It should have one a sample.")
+            raise InputError(
+                f"{self.origin} has no columns of numbers. It should have one a sample."
+            )
         names = [self.names[column] for column in self.numeric]
         if "" in names:
             column = self.numeric[names.index("")] + 1

@@ -12,7 +12,14 @@ from setwise.errors import InputError, Notes, listed
 from setwise.io import table, text
 from setwise.io.text import PathLike
 
-_SPECIES = {"human": 9606, "mouse": 10090, "rat": 10116, "fly": 7227, "worm": 6239, "zebrafish": 7955}
+_SPECIES = {
+    "human": 9606,
+    "mouse": 10090,
+    "rat": 10116,
+    "fly": 7227,
+    "worm": 6239,
+    "zebrafish": 7955,
+}
 _NCBI_HEADER = "#tax_id\tGeneID\tPubMed_ID\n"
 
 
@@ -26,7 +33,9 @@ def read_articles(path: PathLike) -> Iterator[tuple[str, str | None]]:
     try:
         for block in text.blocks(path):
             if len(holder) == 0 and "<!ENTITY" in block:
-                raise InputError(f"{path} declares XML entities; the limit is none, as in PubMed's.")
+                raise InputError(
+                    f"{path} declares XML entities; the limit is none, as in PubMed's."
+                )
             for start in range(0, len(block), 1 << 18):
                 parser.feed(block[start : start + (1 << 18)])
                 if len(holder) and len(holder[0]) > 1:
@@ -34,10 +43,14 @@ def read_articles(path: PathLike) -> Iterator[tuple[str, str | None]]:
                     del holder[0][:-1]
                     unfinished = 0
                 unfinished += 1 << 18
-                limits.check(f"A record of {path}", unfinished, limits.LINE_CHARACTERS, "characters")
+                limits.check(
+                    f"A record of {path}", unfinished, limits.LINE_CHARACTERS, "characters"
+                )
         parser.close()
     except ElementTree.ParseError as error:
-        raise InputError(f"{path} is cut off or is not sound XML ({error}). Fetch it again.") from None
+        raise InputError(
+            f"{path} is cut off or is not sound XML ({error}). Fetch it again."
+        ) from None
     yield from _entries(path, holder[0], holder[0][:])
 
 
@@ -92,13 +105,20 @@ def _columns(source: Any, notes: Notes) -> Iterator[tuple[Any, Any, Any]]:
         if (first := next(blocks, "")).startswith(_NCBI_HEADER):
             yield from _stream(source, chain([first.removeprefix(_NCBI_HEADER)], blocks))
             return
-        rows = table.from_rows(source, *table.text_rows(source, text.join(source, chain([first], blocks))))
+        rows = table.from_rows(
+            source, *table.text_rows(source, text.join(source, chain([first], blocks)))
+        )
     else:
         frame = source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else source
         rows = table.as_table(frame, "citations", notes)
-    genes, papers = rows.find(table.GENE_COLUMNS), rows.find(("pubmedid", "pmid", "pubmed", "paper"))
+    genes, papers = (
+        rows.find(table.GENE_COLUMNS),
+        rows.find(("pubmedid", "pmid", "pubmed", "paper")),
+    )
     if genes is None or papers is None:
-        raise InputError(f"{rows.origin} needs a gene and a pmid column, not {listed(rows.names, 20)}.")
+        raise InputError(
+            f"{rows.origin} needs a gene and a pmid column, not {listed(rows.names, 20)}."
+        )
     taxa = rows.find(("taxid", "taxon", "species"))
     yield None if taxa is None else rows.text(taxa), rows.text(genes), rows.text(papers)
 

@@ -69,10 +69,15 @@ def from_table(table: Table, gene: str | None, score: str | None, notes: Notes) 
 
 
 def _default_scores(table: Table, genes: int, notes: Notes) -> Floats:
-    column, change = table.find(("t", "stat", "scores", "score", "f", "lr")), table.find(_FOLD_CHANGES)
+    column, change = (
+        table.find(("t", "stat", "scores", "score", "f", "lr")),
+        table.find(_FOLD_CHANGES),
+    )
     if column is None:
         others = [column for column in range(len(table.names)) if column != genes]
-        numeric = [c for c in others if not all(is_text(str(cell)) for cell in table.columns[c][:20])]
+        numeric = [
+            c for c in others if not all(is_text(str(cell)) for cell in table.columns[c][:20])
+        ]
         if len(others) == 1 or len(numeric) == 1:
             return table.numbers((numeric or others)[0])
     elif len(table.names) == 2:
@@ -81,7 +86,9 @@ def _default_scores(table: Table, genes: int, notes: Notes) -> Floats:
         name, values = table.names[column], table.numbers(column)
         signs = np.ones(1) if change is None else np.sign(table.numbers(change))
         # F, and a likelihood ratio (edgeR's LR, or DESeq2's stat from that test), have no sign.
-        unsigned = plain(name) == "stat" and not (values < 0).any() and ((values > 0) & (signs < 0)).any()
+        unsigned = (
+            plain(name) == "stat" and not (values < 0).any() and ((values > 0) & (signs < 0)).any()
+        )
         if unsigned or plain(name) in ("f", "lr"):
             notes.append(f"Ranked by the root of {name!r}, with the sign of the fold change.")
             return np.sqrt(np.maximum(values, 0)) * signs

@@ -30,5 +30,9 @@ def read_relations(path: Any) -> pd.DataFrame:
             f" {len(table)} under {listed(table.names, 20)}."
         )
     frame = pd.DataFrame({name: "" if c is None else table.text(c) for name, c in found.items()})
-    frame = frame.assign(reference=frame["reference"].str.split(r"\s*[;|]\s*", regex=True)).explode("reference")
-    return frame[(frame["source"] != "") & (frame["target"] != "")].drop_duplicates(ignore_index=True)
+    frame = frame.assign(reference=frame["reference"].str.split(r"\s*[;|]\s*", regex=True)).explode(
+        "reference"
+    )
+    return frame[(frame["source"] != "") & (frame["target"] != "")].drop_duplicates(
+        ignore_index=True
+    )

@@ -77,7 +77,9 @@ def _split_quoted(
             return cells, reader.line_num - 1
     except csv.Error as error:
         if delimiter != "\t":
-            raise InputError(f"{origin}, line {number}: a quote is out of place ({error}).") from None
+            raise InputError(
+                f"{origin}, line {number}: a quote is out of place ({error})."
+            ) from None
     return [_unquote(cell) for cell in line.split(delimiter)], 0
 
 

@@ -46,7 +46,9 @@ def id_column(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> int:
         return named[0] if named and len(set(first)) <= len(first) / 2 else 0
     texts = (i for i, cells in enumerate(columns) if any(is_text(str(c)) for c in cells[:20]))
     whole = all(cell.isdigit() for cell in first)
-    counts_up = whole and [int(cell[:18]) - int(first[0][:18]) for cell in first] == [*range(len(first))]
+    counts_up = whole and [int(cell[:18]) - int(first[0][:18]) for cell in first] == [
+        *range(len(first))
+    ]
     if whole and not counts_up and not (keys[0] and named):
         return 0
     return named[0] if named else next(texts, 0)

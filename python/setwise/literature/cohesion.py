@@ -58,7 +58,9 @@ class CohesionResult(SetResult):
             raise InputError(f"Name one set of the table, which has {listed(self.table.index, 3)}.")
         members = np.sort(self.sets._sets.get(self.sets._places[names[0]]))
         rows, genes = members[:_MOST_DRAWN], self.sets._genes[members[:_MOST_DRAWN]]
-        title = names[0] + (f" ({len(rows)} of {len(members)} genes)" if len(rows) < len(members) else "")
+        title = names[0] + (
+            f" ({len(rows)} of {len(members)} genes)" if len(rows) < len(members) else ""
+        )
         cosines = pd.DataFrame(self.vectors[rows] @ self.vectors[rows].T, genes, genes)
         return plots.similarities(cosines, title, self.params["threshold"], ax=ax)
 
@@ -135,10 +137,14 @@ def cohesion(
         return found
 
     if background is None:
-        raise InputError("background is required: the genes that could have been picked, or 'model'.")
+        raise InputError(
+            "background is required: the genes that could have been picked, or 'model'."
+        )
     pool = np.arange(len(model))
     if not (isinstance(background, str) and background == "model"):
-        pool = np.intersect1d(pool, rows_of(as_gene_list(background, "background"), "the background"))
+        pool = np.intersect1d(
+            pool, rows_of(as_gene_list(background, "background"), "the background")
+        )
     names, held = ids.array(model.genes), collection._held_genes
     targets = np.full(len(held), -1)
     targets[held] = rows_of(collection._genes[held], "the sets")
@@ -155,7 +161,9 @@ def cohesion(
         fraction = linked / pair_count(size)
         means = fraction * sampled_pairs, model._linked_share * sampled_pairs
         if samples is not None:
-            own = links.sampled_means(work.runner, members, drawn.astype(np.uint32), unit, samples, seed)
+            own = links.sampled_means(
+                work.runner, members, drawn.astype(np.uint32), unit, samples, seed
+            )
             means = own, _sample_model(model, drawn, (unit, samples, seed), work)
         columns = {"similar_fraction": fraction, **lpv_columns(work.runner, *means, sampled_pairs)}
         work.bar.start("Random sets", permutations)
@@ -166,9 +174,15 @@ def cohesion(
     settings |= {"samples": samples, "unit": unit, "permutations": permutations, "seed": seed}
     settings |= {"model_source": model.params["source"], "threshold": model.threshold}
     settings |= provenance.set_settings(collection, min_size, max_size)
-    digests = {**model.params["digests"], "sets": collection._digest, "background": provenance.digest(pool)}
+    digests = {
+        **model.params["digests"],
+        "sets": collection._digest,
+        "background": provenance.digest(pool),
+    }
     used = np.flatnonzero(matched._held_genes)
-    compact = matched._with(matched._names, names[pool[used]], members.renumber(ids.places(used, len(pool))))
+    compact = matched._with(
+        matched._names, names[pool[used]], members.renumber(ids.places(used, len(pool)))
+    )
     return CohesionResult(
         table=set_table(matched, columns, np.lexsort((-columns["score"], p_value))),
         params=provenance.params(settings, **digests),
@@ -180,13 +194,17 @@ def cohesion(
 
 def _strata(model: LiteratureModel, pool: Any) -> Any:
     if model.amounts is None:
-        raise InputError("A model made from embeddings does not know how much literature a gene has.")
+        raise InputError(
+            "A model made from embeddings does not know how much literature a gene has."
+        )
     amounts = model.amounts[pool]
     edges = np.quantile(amounts, np.arange(1, _STRATA) / _STRATA)
     return np.unique(np.searchsorted(edges, amounts), return_inverse=True)[1].astype(np.uint32)
 
 
-def _sample_model(model: LiteratureModel, drawn: Any, sampling: tuple[str, int, int], work: Work) -> Floats:
+def _sample_model(
+    model: LiteratureModel, drawn: Any, sampling: tuple[str, int, int], work: Work
+) -> Floats:
     """The mean similar pairs in samples of each size from the whole model."""
     sizes, which = np.unique(drawn, return_inverse=True)
     everything = np.arange(len(model))

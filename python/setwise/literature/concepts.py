@@ -23,7 +23,11 @@ def concept_vectors(weights: Any, concepts: int, work: Work) -> Singles:
     `weights` is a SciPy matrix in compressed columns.
     """
     genes = weights.shape[0]
-    stored = weights.indptr.astype(np.int64), weights.indices.astype(np.int32, copy=False), weights.data
+    stored = (
+        weights.indptr.astype(np.int64),
+        weights.indices.astype(np.int32, copy=False),
+        weights.data,
+    )
 
     def gram_times(x: Singles) -> Singles:
         product = _core.gram_times(work.runner, *stored, x)

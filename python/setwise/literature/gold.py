@@ -20,13 +20,19 @@ MOST_LISTED = 20
 
 def as_standards(gold: Any, genes: ids.Ids, notes: Notes) -> GeneSets:
     """The standards in the order given, cut to the array's genes."""
-    several = isinstance(gold, Mapping) or (is_path(gold) and suffix(gold) in (".gmt", ".gmx", ".json"))
-    given = as_gene_sets(gold) if several else GeneSets({"gold": as_gene_list(gold, "gold standard")})
+    several = isinstance(gold, Mapping) or (
+        is_path(gold) and suffix(gold) in (".gmt", ".gmx", ".json")
+    )
+    given = (
+        as_gene_sets(gold) if several else GeneSets({"gold": as_gene_list(gold, "gold standard")})
+    )
     matched = match_sets(given, genes, (1, len(genes)), notes, data="the array")
     return matched._select(np.argsort(ids.lookup(given._names, matched._names)))
 
 
-def measure(runner: _core.Runner, standards: GeneSets, windows: Any, own_genes: Any) -> dict[str, Floats]:
+def measure(
+    runner: _core.Runner, standards: GeneSets, windows: Any, own_genes: Any
+) -> dict[str, Floats]:
     """Figures by probe and standard. `windows` has a row of genes for each probe."""
     (probes, window), genes = windows.shape, len(standards._genes)
     held = membership(standards._sets, genes).T.tocsr()
@@ -71,7 +77,9 @@ def evaluate(
             if len(standards) <= MOST_LISTED:
                 levels = [some._names, scores.index, [window]]
                 index = pd.MultiIndex.from_product(levels, names=["gold", "probe", "window"])
-                listing.append(pd.DataFrame({name: figures[name].T.ravel() for name in FIGURES}, index))
+                listing.append(
+                    pd.DataFrame({name: figures[name].T.ravel() for name in FIGURES}, index)
+                )
     return pd.concat(listing).sort_index() if listing else None, pd.concat(summaries).sort_index()
 
 
@@ -84,12 +92,24 @@ def compare_groups(values: pd.Series, groups: Any, noun: str) -> pd.DataFrame:
     if isinstance(groups, pd.Series):
         groups = {name: list(members) for name, members in groups.groupby(groups).groups.items()}
     known = values.dropna()
-    parts = {name: known[known.index.isin(members)] for name, members in as_gene_sets(groups).items()}
+    parts = {
+        name: known[known.index.isin(members)] for name, members in as_gene_sets(groups).items()
+    }
     if len(parts) < 2 or any(part.empty for part in parts.values()):
-        raise InputError(f"Give two or more groups, each with some of the {noun}s {listed(known.index, 3)}.")
+        raise InputError(
+            f"Give two or more groups, each with some of the {noun}s {listed(known.index, 3)}."
+        )
     rows = {
-        (a, b): [len(parts[a]), len(parts[b]), parts[a].mean(), parts[b].mean(), mannwhitneyu(parts[a], parts[b]).pvalue]
+        (a, b): [
+            len(parts[a]),
+            len(parts[b]),
+            parts[a].mean(),
+            parts[b].mean(),
+            mannwhitneyu(parts[a], parts[b]).pvalue,
+        ]
         for a, b in combinations(parts, 2)
     }
     index = pd.MultiIndex.from_tuples(list(rows), names=["group", "other"])
-    return pd.DataFrame(list(rows.values()), index, ["size", "other_size", "mean", "other_mean", "p_value"])
+    return pd.DataFrame(
+        list(rows.values()), index, ["size", "other_size", "mean", "other_mean", "p_value"]
+    )

@@ -63,14 +63,22 @@ class LiteratureModel:
 
     @classmethod
     def from_documents(
-        cls, texts: Any, *, concepts: int = 500, id_map: Any = None, threads: int | None = None, progress: bool | None = None
+        cls,
+        texts: Any,
+        *,
+        concepts: int = 500,
+        id_map: Any = None,
+        threads: int | None = None,
+        progress: bool | None = None,
     ) -> Self:
         """Build from text by gene: a dict, a Series, or a table with `gene` and `text` columns."""
 
         def read(notes: Notes, work: Work) -> sources.Terms:
             return sources.of_documents(texts, notes, work)
 
-        return cls._from_terms(read, {"source": "documents"}, concepts, id_map, Work(threads, progress))
+        return cls._from_terms(
+            read, {"source": "documents"}, concepts, id_map, Work(threads, progress)
+        )
 
     @classmethod
     def from_medline(
@@ -95,7 +103,9 @@ class LiteratureModel:
         """
 
         def read(notes: Notes, work: Work) -> sources.Terms:
-            return sources.of_medline(medline.read_citations(gene2pubmed, species, notes), xml, notes, work)
+            return sources.of_medline(
+                medline.read_citations(gene2pubmed, species, notes), xml, notes, work
+            )
 
         settings = {"source": "medline", "species": species}
         return cls._from_terms(read, settings, concepts, id_map, Work(threads, progress))
@@ -121,7 +131,12 @@ class LiteratureModel:
 
     @classmethod
     def from_embeddings(
-        cls, embeddings: Any, *, id_map: Any = None, threads: int | None = None, progress: bool | None = None
+        cls,
+        embeddings: Any,
+        *,
+        id_map: Any = None,
+        threads: int | None = None,
+        progress: bool | None = None,
     ) -> Self:
         """Build from vectors made elsewhere: a table with a row for each gene, or a dict."""
         from threadpoolctl import threadpool_limits
@@ -134,11 +149,18 @@ class LiteratureModel:
         vectors = np.where(incomplete_rows(matrix.values)[:, None], 0, matrix.values)[order]
         terms = sources.Terms(matrix.genes[order], ids.array([]), None, None)
         with Work(threads, progress) as work, threadpool_limits(work.threads):
-            return cls._from_vectors(terms, vectors, [], {"source": "embeddings"}, id_map, notes, work)
+            return cls._from_vectors(
+                terms, vectors, [], {"source": "embeddings"}, id_map, notes, work
+            )
 
     @classmethod
     def _from_terms(
-        cls, read: Callable[[Notes, Work], sources.Terms], settings: dict[str, Any], concepts: int, id_map: Any, work: Work
+        cls,
+        read: Callable[[Notes, Work], sources.Terms],
+        settings: dict[str, Any],
+        concepts: int,
+        id_map: Any,
+        work: Work,
     ) -> Self:
         from threadpoolctl import threadpool_limits
 
@@ -149,7 +171,9 @@ class LiteratureModel:
             terms = read(notes, work)
             limits.check("The literature", len(terms.genes), _MOST_GENES, "genes")
             if not terms.weights.data.any():
-                raise InputError("No term tells the genes apart: none is in some genes and not all.")
+                raise InputError(
+                    "No term tells the genes apart: none is in some genes and not all."
+                )
             vocabulary = [terms.terms, *_weightiest(terms.weights)]
             terms.weights = terms.weights.tocsc()
             vectors = concept_vectors(terms.weights, concepts, work)
@@ -159,7 +183,14 @@ class LiteratureModel:
 
     @classmethod
     def _from_vectors(
-        cls, terms: sources.Terms, vectors: Any, vocabulary: list[Any], settings: dict[str, Any], id_map: Any, notes: Notes, work: Work
+        cls,
+        terms: sources.Terms,
+        vectors: Any,
+        vocabulary: list[Any],
+        settings: dict[str, Any],
+        id_map: Any,
+        notes: Notes,
+        work: Work,
     ) -> Self:
         limits.check("The literature", len(vectors), _MOST_GENES, "genes")
         lengths = np.linalg.norm(vectors, axis=1)
@@ -189,7 +220,9 @@ class LiteratureModel:
     def save(self, path: PathLike) -> None:
         """Write the model to one file, replacing any at `path` in one step."""
         with writing.replacing(path) as staged:
-            archive.write(staged, {"kind": _KIND}, {f.name: getattr(self, f.name) for f in fields(self)})
+            archive.write(
+                staged, {"kind": _KIND}, {f.name: getattr(self, f.name) for f in fields(self)}
+            )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -228,7 +261,9 @@ class LiteratureModel:
         wanted = as_gene_list(genes, "list of genes")
         rows = self._find(wanted, Notes())
         if (rows < 0).all():
-            raise InputError(f"The model has no literature on {listed(wanted)}. It has {listed(self.genes, 3)}.")
+            raise InputError(
+                f"The model has no literature on {listed(wanted)}. It has {listed(self.genes, 3)}."
+            )
         return pd.unique(rows[rows >= 0])
 
     def _links_among(self, runner: _core.Runner, rows: Any) -> _core.Links:
@@ -257,27 +292,35 @@ class LiteratureModel:
         words, spans, columns, values = self.vocabulary
 
         def mean_product(entries: Any, members: int) -> Any:
-            sums, squares = (np.bincount(columns[entries], values[entries] ** p, len(words)) for p in (1, 2))
+            sums, squares = (
+                np.bincount(columns[entries], values[entries] ** p, len(words)) for p in (1, 2)
+            )
             return (sums**2 - squares) / max(members * (members - 1), 1)
 
         rows = self._rows(genes)
         entries = np.concatenate([np.arange(*span) for span in spans[rows]])
         score = mean_product(entries, len(rows)) - mean_product(slice(None), len(self))
-        table = pd.DataFrame({"genes": np.bincount(columns[entries], minlength=len(words)), "score": score})
+        table = pd.DataFrame(
+            {"genes": np.bincount(columns[entries], minlength=len(words)), "score": score}
+        )
         table = table.set_axis(ids.index(words, "term"))
         return table[table["genes"] > 1].nlargest(options.whole("count", count, 1), "score")
 
 
 def as_model(source: Any) -> LiteratureModel:
     if not is_path(source) and not isinstance(source, LiteratureModel):
-        raise InputError(f"model must be a LiteratureModel or its path, not {type(source).__name__}.")
+        raise InputError(
+            f"model must be a LiteratureModel or its path, not {type(source).__name__}."
+        )
     return source if isinstance(source, LiteratureModel) else LiteratureModel.load(source)
 
 
 def _weightiest(weights: Any) -> list[Any]:
     """The spans, columns and values of each gene's weightiest terms."""
     entries = [
-        np.arange(a, b) if b - a <= _TERMS_KEPT else a + np.argpartition(-weights.data[a:b], _TERMS_KEPT)[:_TERMS_KEPT]
+        np.arange(a, b)
+        if b - a <= _TERMS_KEPT
+        else a + np.argpartition(-weights.data[a:b], _TERMS_KEPT)[:_TERMS_KEPT]
         for a, b in pairwise(weights.indptr.tolist())
     ]
     offsets, kept = np.cumsum([0, *map(len, entries)]), np.concatenate(entries)
@@ -290,7 +333,11 @@ def _names(genes: ids.Ids, other_ids: Any, id_map: Any, notes: Notes) -> tuple[i
         known = {} if other_ids is None else dict(other_ids.items())
         return genes, ids.array(known.get(gene, "") for gene in genes)
     symbols = id_maps.translate(genes, as_id_map(id_map, notes), Notes())
-    unnamed = (symbols == "") | pd.Index(symbols).duplicated(keep=False) | pd.Index(symbols).isin(genes)
+    unnamed = (
+        (symbols == "") | pd.Index(symbols).duplicated(keep=False) | pd.Index(symbols).isin(genes)
+    )
     if unnamed.any():
-        notes.append(f"{unnamed.sum():,} genes have no symbol of their own in the id map, and keep their ids.")
+        notes.append(
+            f"{unnamed.sum():,} genes have no symbol of their own in the id map, and keep their ids."
+        )
     return np.where(unnamed, genes, symbols), np.where(unnamed, "", genes)

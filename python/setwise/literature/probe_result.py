@@ -83,7 +83,9 @@ class ProbeResult(Result):
 
     def _require(self, probes: Any) -> None:
         if unknown := [probe for probe in probes if probe not in self.probes.index]:
-            raise InputError(f"{listed(unknown)} is not among the probes {listed(self.probes.index, 3)}.")
+            raise InputError(
+                f"{listed(unknown)} is not among the probes {listed(self.probes.index, 3)}."
+            )
 
     def _shown(self) -> pd.DataFrame:
         return self.probes
@@ -133,7 +135,9 @@ def compare_datasets(results: Mapping[str, Any]) -> pd.DataFrame:
         row |= {"mean_score": probes["score"].mean(), "best_probe": probes.index[0]}
         if result.gold_correlations is not None and "f_measure" in result.table:
             row["mean_f_measure"] = result.table["f_measure"].xs(window, level="window").mean()
-            row["correlation"] = result.gold_correlations.at[(result.params["gold"], window), "f_measure"]
+            row["correlation"] = result.gold_correlations.at[
+                (result.params["gold"], window), "f_measure"
+            ]
         rows[name] = row
     if not rows:
         raise InputError("There are no results to compare.")

@@ -100,23 +100,33 @@ def probe_quality(
     sizes, window = _fit_windows(windows, window, len(array.genes), notes)
     targets = np.arange(len(array.probes))
     if genes is not None:
-        chosen = match_list(as_gene_list(genes, "list of genes"), array.genes, "the genes", "the array", notes)
+        chosen = match_list(
+            as_gene_list(genes, "list of genes"), array.genes, "the genes", "the array", notes
+        )
         targets = np.flatnonzero(np.isin(array.probe_genes, chosen))
     golds = None if gold is None else standards.as_standards(gold, array.genes, notes)
     with Work(threads, progress, executor) as work:
         work.bar.start("Probes", len(targets))
         shards = [targets[span.start : span.stop] for span in work.split(len(targets), 16)]
         parts = zip(*work.map(_judge, (array, sizes, sampling), shards), strict=True)
-        neighbours, size, linked, p_value = (np.concatenate(p).reshape(len(targets), -1) for p in parts)
+        neighbours, size, linked, p_value = (
+            np.concatenate(p).reshape(len(targets), -1) for p in parts
+        )
         pairs = pair_count(np.minimum(size, SAMPLE_SIZE))
         similar = linked / np.maximum(pair_count(size), 1) * pairs
-        columns = {"size": size, **lpv_columns(work.runner, similar, model._linked_share * pairs, pairs), "p_value": p_value}
+        columns = {
+            "size": size,
+            **lpv_columns(work.runner, similar, model._linked_share * pairs, pairs),
+            "p_value": p_value,
+        }
         judged = sizes.index(window)
         order = np.lexsort((-columns["score"][:, judged], p_value[:, judged]))
         targets, neighbours = targets[order], neighbours[order]
         names, own_genes = ids.index(array.probes[targets], "probe"), array.probe_genes[targets]
         index = pd.MultiIndex.from_product([names, sizes], names=["probe", "window"])
-        table = pd.DataFrame({name: values[order].ravel() for name, values in columns.items()}, index)
+        table = pd.DataFrame(
+            {name: values[order].ravel() for name, values in columns.items()}, index
+        )
         table.insert(0, "gene", np.repeat(array.genes[own_genes], len(sizes)))
         listing = summary = None
         if golds is not None:
@@ -144,7 +154,9 @@ def probe_quality(
     )
 
 
-def _prepare(matrix: Matrix, id_map: Any, model: LiteratureModel, correlation: str, notes: Notes) -> _Array:
+def _prepare(
+    matrix: Matrix, id_map: Any, model: LiteratureModel, correlation: str, notes: Notes
+) -> _Array:
     if len(matrix.samples) < 4:
         raise InputError(f"Correlating probes needs at least 4 samples, not {len(matrix.samples)}.")
     order = ids.hash_order(matrix.genes)
@@ -152,7 +164,9 @@ def _prepare(matrix: Matrix, id_map: Any, model: LiteratureModel, correlation: s
     if id_map is not None:
         symbols = id_maps.translate(probes, as_id_map(id_map, notes), notes)
     values = matrix.values[order]
-    values = standardise(pd.DataFrame(values).rank(axis=1).to_numpy() if correlation == "spearman" else values)
+    values = standardise(
+        pd.DataFrame(values).rank(axis=1).to_numpy() if correlation == "spearman" else values
+    )
     unusable = incomplete_rows(values) | ~values.any(axis=1)
     notes.dropped(probes[unusable], "probe", "with missing values or no variation")
     kept = ~unusable & (symbols != "")
@@ -160,14 +174,25 @@ def _prepare(matrix: Matrix, id_map: Any, model: LiteratureModel, correlation: s
     rows = model._find(genes, notes)
     ids.require_overlap(rows, {"the array": genes, "the model": ids.array(model.genes)})
     known = (rows >= 0) & ~pd.Index(rows).duplicated()
-    notes.append(f"{known.sum():,} of the array's {len(genes):,} genes have literature; only they are scored.")
+    notes.append(
+        f"{known.sum():,} of the array's {len(genes):,} genes have literature; only they are scored."
+    )
     order = np.argsort(~known, kind="stable").astype(np.uint32)
     profiles = np.ascontiguousarray(values[kept] / np.sqrt(values.shape[1] - 1), np.float32)
     probe_genes = ids.places(order)[codes].astype(np.uint32)
-    return _Array(probes[kept], genes[order], probe_genes, profiles, model.links, rows[known].astype(np.uint32))
+    return _Array(
+        probes[kept],
+        genes[order],
+        probe_genes,
+        profiles,
+        model.links,
+        rows[known].astype(np.uint32),
+    )
 
 
-def _fit_windows(windows: Iterable[int], window: int, genes: int, notes: Notes) -> tuple[list[int], int]:
+def _fit_windows(
+    windows: Iterable[int], window: int, genes: int, notes: Notes
+) -> tuple[list[int], int]:
     """The windows that the array can fill, and the one of them nearest to `window`."""
     sizes = sorted({options.whole("windows", size, 2) for size in windows})
     notes.dropped([size for size in sizes if size >= genes], "window", "that the array cannot fill")
@@ -179,7 +204,9 @@ def _fit_windows(windows: Iterable[int], window: int, genes: int, notes: Notes) 
     return sizes, nearest
 
 
-def _judge(plan: tuple[_Array, list[int], tuple[bool, int, int]], runner: _core.Runner, targets: Any) -> Any:
+def _judge(
+    plan: tuple[_Array, list[int], tuple[bool, int, int]], runner: _core.Runner, targets: Any
+) -> Any:
     array, windows, sampling = plan
     keyed = list(zip(targets.tolist(), ids.hashes(array.probes[targets]).tolist(), strict=True))
     links = _core.Links(runner, array.links, array.model_rows)
@@ -192,4 +219,6 @@ def _probe_correlations(array: _Array, targets: Any) -> pd.DataFrame:
     a, b = np.array(pairs, np.int64).reshape(-1, 2).T
     levels = [array.genes[array.probe_genes[a]], array.probes[a], array.probes[b]]
     index = pd.MultiIndex.from_arrays(levels, names=["gene", "probe", "other"])
-    return pd.DataFrame({"correlation": np.vecdot(array.profiles[a], array.profiles[b]).astype(float)}, index)
+    return pd.DataFrame(
+        {"correlation": np.vecdot(array.profiles[a], array.profiles[b]).astype(float)}, index
+    )

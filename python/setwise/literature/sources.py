@@ -59,7 +59,9 @@ def of_documents(source: Any, notes: Notes, work: Work) -> Terms:
         table = as_table(source, "documents", notes)
         column = table.find(("text", "document", "summary", "abstract", "description"))
         if column is None:
-            raise InputError(f"{table.origin} needs a 'text' column. It has {listed(table.names, 20)}.")
+            raise InputError(
+                f"{table.origin} needs a 'text' column. It has {listed(table.names, 20)}."
+            )
         key = id_column(table.names, table.columns)
         genes, texts = table.text(key), list(table.columns[column])
         if (entrez := table.find(("entrez", "entrezid", "geneid"))) not in (None, key):
@@ -94,14 +96,18 @@ def of_medline(pairs: pd.DataFrame, files: Any, notes: Notes, work: Work) -> Ter
         f" {revised:,} were revised and {deleted:,} deleted."
     )
     if not found:
-        raise InputError(f"None of the papers linked to genes, such as {listed(latest, 3)}, is in the XML.")
+        raise InputError(
+            f"None of the papers linked to genes, such as {listed(latest, 3)}, is in the XML."
+        )
     return _weighed(corpus, ids.array(pairs["gene"])[texts >= 0], texts[texts >= 0], work)
 
 
 def _xml_files(files: Any) -> list[Any]:
     """Files in the order given; a folder's in the order of their names, which is PubMed's."""
     paths = []
-    for path in map(as_path, files if isinstance(files, Iterable) and not is_path(files) else [files]):
+    for path in map(
+        as_path, files if isinstance(files, Iterable) and not is_path(files) else [files]
+    ):
         inside = [*path.glob("*.xml"), *path.glob("*.xml.gz")]
         paths += sorted(inside) if path.is_dir() else [path]
     return paths

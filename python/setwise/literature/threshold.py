@@ -21,7 +21,9 @@ def link_similar(vectors: Singles, quantile: float, work: Work) -> tuple[float, 
     random = np.random.Generator(np.random.PCG64(0))
     first = random.integers(len(vectors), size=(64, _SAMPLED_PAIRS // 64))
     second = (first + random.integers(1, len(vectors), size=first.shape)) % len(vectors)
-    sample = np.concatenate([np.vecdot(vectors[a], vectors[b]) for a, b in zip(first, second, strict=True)])
+    sample = np.concatenate(
+        [np.vecdot(vectors[a], vectors[b]) for a, b in zip(first, second, strict=True)]
+    )
     margin = 5 * np.sqrt(quantile * (1 - quantile) / len(sample))
     low, high = np.quantile(sample, np.clip([quantile - margin, quantile + margin], 0, 1)).tolist()
     while (found := _link_within(vectors, quantile, low, high, work)) is None:
@@ -66,4 +68,8 @@ def _link_within(
 def _set_bits(bits: NDArray[np.uint8], rows: NDArray[np.int32], columns: NDArray[np.int32]) -> None:
     # Each pair comes once, so adding a bit sets it; and unlike "or", NumPy adds in place quickly.
     for a, b in [(rows, columns), (columns, rows)]:
-        np.add.at(bits.ravel(), a.astype(np.int64) * bits.shape[1] + (b >> 3), (1 << (b & 7)).astype(np.uint8))
+        np.add.at(
+            bits.ravel(),
+            a.astype(np.int64) * bits.shape[1] + (b >> 3),
+            (1 << (b & 7)).astype(np.uint8),
+        )

@@ -1,6 +1,15 @@
 """Figures from plain data, in one style. Results call these; matplotlib loads on first use."""
 
-from setwise.plots.charts import bars, class_means, curves, dots, null_maxima, remainders, scatter, scores
+from setwise.plots.charts import (
+    bars,
+    class_means,
+    curves,
+    dots,
+    null_maxima,
+    remainders,
+    scatter,
+    scores,
+)
 from setwise.plots.graphs import enrichment_map, network
 from setwise.plots.heat_maps import heat_map, similarities
 from setwise.plots.running_sum import running_sums

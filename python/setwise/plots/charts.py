@@ -36,10 +36,16 @@ def bars(top: pd.DataFrame, names: tuple[str, str], ends: tuple[str, str], *, ax
     ax.barh(range(len(top)), effects, 0.7, color=faces, edgecolor=colours)
     ax.axvline(0, color=style.INK, linewidth=0.8)
     ax.set_xlabel(names[0])
-    keys = {end: Patch(color=c) for end, c in zip(ends, (style.UP, style.DOWN), strict=True) if c in colours}
+    keys = {
+        end: Patch(color=c)
+        for end, c in zip(ends, (style.UP, style.DOWN), strict=True)
+        if c in colours
+    }
     if not all(sure):
         keys[f"{names[1]} ≥ {_LEVEL}"] = Patch(facecolor="white", edgecolor=style.INK)
-    style.legend(ax, list(keys.values()), list(keys), loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
+    style.legend(
+        ax, list(keys.values()), list(keys), loc="lower right", bbox_to_anchor=(1, 1), ncols=3
+    )
     return ax
 
 
@@ -49,29 +55,39 @@ def dots(top: pd.DataFrame, names: tuple[str, str], *, ax: Any) -> Any:
     ax, most = _rows(ax, top.index), max(top["genes"].max(), 1)
     sureness = -np.log10(top["significance"].clip(lower=1e-300))
     shading = {"c": sureness, "cmap": style.SEQUENTIAL, "vmin": 0, "vmax": max(sureness.max(), 2)}
-    drawn = ax.scatter(_finite(top["effect"]), range(len(top)), 12 + 160 * top["genes"] / most, zorder=2, **shading)
+    drawn = ax.scatter(
+        _finite(top["effect"]), range(len(top)), 12 + 160 * top["genes"] / most, zorder=2, **shading
+    )
     ax.grid(axis="y", color="#EEEEEE")
     ax.margins(x=0.08)
     ax.set_xlabel(names[0])
     style.colour_bar(ax, drawn, f"−log10 {names[1]}")
     counts = sorted({top["genes"].min(), most})
     keys = [ax.scatter([], [], 12 + 160 * count / most, color=style.GREY) for count in counts]
-    style.legend(ax, keys, [f"{n} genes" for n in counts], loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
+    style.legend(
+        ax, keys, [f"{n} genes" for n in counts], loc="lower right", bbox_to_anchor=(1, 1), ncols=2
+    )
     return ax
 
 
 def scores(values: pd.Series, name: str, *, ax: Any) -> Any:
     ax = _rows(ax, values.index, 0.2)
-    ax.barh(range(len(values)), values, 0.7, color=np.where(values < 0, style.DOWN, style.UP).tolist())
+    ax.barh(
+        range(len(values)), values, 0.7, color=np.where(values < 0, style.DOWN, style.UP).tolist()
+    )
     ax.axvline(0, color=style.INK, linewidth=0.8)
     ax.set_xlabel(name)
     style.title(ax, "The top genes")
     return ax
 
 
-def null_maxima(maxima: Floats, name: str, score: float, p_value: float, *, noun: str = "set", ax: Any) -> Any:
+def null_maxima(
+    maxima: Floats, name: str, score: float, p_value: float, *, noun: str = "set", ax: Any
+) -> Any:
     ax = style.axes(ax)
-    ax.hist(maxima, bins=40, range=(maxima.min() * 0.99, maxima.max() * 1.01 + 1e-12), color=style.GREY)
+    ax.hist(
+        maxima, bins=40, range=(maxima.min() * 0.99, maxima.max() * 1.01 + 1e-12), color=style.GREY
+    )
     line = ax.axvline(score, color=style.UP, linewidth=2)
     ax.set(xlabel=f"Highest score of any {noun}, with shuffled labels", ylabel="Permutations")
     style.title(ax, name, f"score {score:.4g}, global p {p_value:.3g}")
@@ -83,9 +99,14 @@ def remainders(table: pd.DataFrame, *, ax: Any) -> Any:
     """Each set's p-value, whole and without the genes of a stronger set."""
     ax, rows = _rows(ax, table.index), np.arange(len(table))
     whole = -np.log10(table["p_value"])
-    left = -np.log10(table["remainder_p_value"].astype(float).fillna(1).where(table["stronger_set"] != ""))
+    left = -np.log10(
+        table["remainder_p_value"].astype(float).fillna(1).where(table["stronger_set"] != "")
+    )
     ax.hlines(rows, left.fillna(whole), whole, color=style.GREY, zorder=1)
-    keys = [ax.scatter(whole, rows, color=style.UP), ax.scatter(left, rows, color=style.DOWN, marker="s")]
+    keys = [
+        ax.scatter(whole, rows, color=style.UP),
+        ax.scatter(left, rows, color=style.DOWN, marker="s"),
+    ]
     keys.append(ax.axvline(-np.log10(_LEVEL), color=style.INK, linewidth=0.8, linestyle=":"))
     ax.set_xlabel("−log10 p (nominal)")
     names = ["whole set", "without a stronger set", f"p = {_LEVEL}"]
@@ -130,7 +151,9 @@ def class_means(means: pd.DataFrame, name: str, members: tuple[str, ...], *, ax:
     """The first column against the second, with `members` marked."""
     ax, marked = style.axes(ax, 5.2, 5), means.loc[list(members)]
     keys = [
-        ax.scatter(means.iloc[:, 1], means.iloc[:, 0], 3, color=style.GREY, linewidths=0, rasterized=True),
+        ax.scatter(
+            means.iloc[:, 1], means.iloc[:, 0], 3, color=style.GREY, linewidths=0, rasterized=True
+        ),
         ax.scatter(marked.iloc[:, 1], marked.iloc[:, 0], 14, color=style.UP, linewidths=0),
     ]
     low, high = means.min(axis=None), means.max(axis=None)

@@ -8,7 +8,9 @@ import pandas as pd
 from setwise.plots import style
 
 
-def enrichment_map(top: pd.DataFrame, links: pd.Series, ends: tuple[str, str], significance: str, *, ax: Any) -> Any:
+def enrichment_map(
+    top: pd.DataFrame, links: pd.Series, ends: tuple[str, str], significance: str, *, ax: Any
+) -> Any:
     """Sets down a line, those that share genes together and joined by arcs.
 
     Unlike a force layout, this leaves every name room to be read.
@@ -23,24 +25,45 @@ def enrichment_map(top: pd.DataFrame, links: pd.Series, ends: tuple[str, str], s
     distance[a, b] = distance[b, a] = 1 - links.to_numpy()
     order = np.arange(len(top))
     if len(top) > 2:
-        order = hierarchy.leaves_list(hierarchy.linkage(squareform(distance), "average", optimal_ordering=True))
+        order = hierarchy.leaves_list(
+            hierarchy.linkage(squareform(distance), "average", optimal_ordering=True)
+        )
     row = np.argsort(order)
     spans = np.abs(row[a] - row[b])
     for middle, span, jaccard in zip((row[a] + row[b]) / 2, spans, links, strict=True):
-        ax.add_patch(Arc((0, middle), span, span, theta1=-90, theta2=90, color="#888888", alpha=0.55, linewidth=5 * jaccard))
+        ax.add_patch(
+            Arc(
+                (0, middle),
+                span,
+                span,
+                theta1=-90,
+                theta2=90,
+                color="#888888",
+                alpha=0.55,
+                linewidth=5 * jaccard,
+            )
+        )
     colours = np.where(top["effect"] < 0, style.DOWN, style.UP)
     faces = np.where(top["significance"] < 0.05, colours, "#FFFFFF").tolist()
     area = 25 + 150 * top["genes"] / max(top["genes"].max(), 1)
-    ax.scatter(np.zeros(len(top)), row, area, c=faces, edgecolors=colours.tolist(), zorder=3, clip_on=False)
+    ax.scatter(
+        np.zeros(len(top)), row, area, c=faces, edgecolors=colours.tolist(), zorder=3, clip_on=False
+    )
     style.name_rows(ax, top.index[order])
     reach = max(spans.max(initial=0) / 2, 2)
     ax.set(xlim=(-0.04 * reach, 1.05 * reach), xticks=[])
     ax.spines[:].set_visible(False)
-    keys = {end: ax.scatter([], [], color=c) for end, c in zip(ends, (style.UP, style.DOWN), strict=True) if c in colours}
+    keys = {
+        end: ax.scatter([], [], color=c)
+        for end, c in zip(ends, (style.UP, style.DOWN), strict=True)
+        if c in colours
+    }
     if "#FFFFFF" in faces:
         keys[f"{significance} ≥ 0.05"] = ax.scatter([], [], color="white", edgecolors=style.INK)
     keys["shared genes (Jaccard ≥ 0.2)"] = ax.plot([], [], color="#888888")[0]
-    style.legend(ax, list(keys.values()), list(keys), loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
+    style.legend(
+        ax, list(keys.values()), list(keys), loc="lower right", bbox_to_anchor=(1, 1), ncols=2
+    )
     return ax
 
 
@@ -54,22 +77,49 @@ def network(groups: dict[str, tuple[str, ...]], links: pd.Series, *, ax: Any) ->
         second_name: [gene for gene in second if gene not in first],
     }
     genes = [gene for part in parts.values() for gene in part]
-    angles = dict(zip(genes, np.linspace(0.5 * np.pi, 2.5 * np.pi, len(genes), endpoint=False), strict=True))
+    angles = dict(
+        zip(genes, np.linspace(0.5 * np.pi, 2.5 * np.pi, len(genes), endpoint=False), strict=True)
+    )
     for (source, target), references in links.groupby(level=[0, 1]).sum().items():
         ends = np.array([angles[source], angles[target]])
-        ax.plot(np.cos(ends), np.sin(ends), color="#888888", linewidth=0.8 + np.log1p(references), zorder=1)
+        ax.plot(
+            np.cos(ends),
+            np.sin(ends),
+            color="#888888",
+            linewidth=0.8 + np.log1p(references),
+            zorder=1,
+        )
     keys = {}
-    for (name, part), colour in zip(parts.items(), (style.UP, style.PALETTE[2], style.DOWN), strict=True):
+    for (name, part), colour in zip(
+        parts.items(), (style.UP, style.PALETTE[2], style.DOWN), strict=True
+    ):
         if part:
             turns = np.array([angles[gene] for gene in part])
             keys[name] = ax.scatter(np.cos(turns), np.sin(turns), 110, color=colour, zorder=2)
     for gene, angle in angles.items():
         flipped = np.cos(angle) < -1e-9
-        placing = {"rotation": np.degrees(angle) + 180 * flipped, "ha": "right" if flipped else "left"}
+        placing = {
+            "rotation": np.degrees(angle) + 180 * flipped,
+            "ha": "right" if flipped else "left",
+        }
         where = 1.09 * np.cos(angle), 1.09 * np.sin(angle)
-        ax.text(*where, style.label(gene, 16, 1), va="center", rotation_mode="anchor", fontsize=style.SMALL + 1, **placing)
+        ax.text(
+            *where,
+            style.label(gene, 16, 1),
+            va="center",
+            rotation_mode="anchor",
+            fontsize=style.SMALL + 1,
+            **placing,
+        )
     ax.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
     ax.set_axis_off()
-    style.title(ax, "Known relations between the groups" if len(links) else "No known relation links the groups")
-    style.legend(ax, list(keys.values()), list(keys), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    style.title(
+        ax,
+        "Known relations between the groups"
+        if len(links)
+        else "No known relation links the groups",
+    )
+    style.legend(
+        ax, list(keys.values()), list(keys), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3
+    )
     return ax

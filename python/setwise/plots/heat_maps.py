@@ -31,7 +31,13 @@ def _name(ax: Any, rows: Any, columns: Any) -> None:
 
 
 def heat_map(
-    values: pd.DataFrame, labels: pd.Series | None, *, title: str, cluster: bool = False, marked: Any = None, ax: Any
+    values: pd.DataFrame,
+    labels: pd.Series | None,
+    *,
+    title: str,
+    cluster: bool = False,
+    marked: Any = None,
+    ax: Any,
 ) -> Any:
     """Standardised rows. Samples are ordered by `labels`, or with the rows by clustering."""
     ax = style.axes(ax, 8, 2 + 0.15 * min(len(values), 50))
@@ -43,7 +49,9 @@ def heat_map(
     elif labels is not None:
         columns = np.argsort(labels.to_numpy(), kind="stable")
     shading = {"cmap": style.DIVERGING, "vmin": -3, "vmax": 3}
-    image = ax.imshow(scaled[np.ix_(rows, columns)], aspect="auto", interpolation="nearest", **shading)
+    image = ax.imshow(
+        scaled[np.ix_(rows, columns)], aspect="auto", interpolation="nearest", **shading
+    )
     _name(ax, values.index[rows], values.columns[columns])
     if labels is not None and labels.dtype.kind != "f":
         classes = labels.value_counts().sort_index()
@@ -53,8 +61,23 @@ def heat_map(
     if marked is not None and marked.any():
         first, last = np.flatnonzero(marked)[[0, -1]]
         edge = {"transform": ax.get_yaxis_transform(), "clip_on": False}
-        ax.plot([1.012] * 2, [first - 0.4, last + 0.4], color=style.INK, linewidth=3, solid_capstyle="butt", **edge)
-        ax.text(1.025, (first + last) / 2, "core", rotation=270, va="center", fontsize=style.SMALL + 1, **edge)
+        ax.plot(
+            [1.012] * 2,
+            [first - 0.4, last + 0.4],
+            color=style.INK,
+            linewidth=3,
+            solid_capstyle="butt",
+            **edge,
+        )
+        ax.text(
+            1.025,
+            (first + last) / 2,
+            "core",
+            rotation=270,
+            va="center",
+            fontsize=style.SMALL + 1,
+            **edge,
+        )
     style.colour_bar(ax, image, "Deviations from the row's mean")
     style.title(ax, title)
     return ax
@@ -62,7 +85,9 @@ def heat_map(
 
 def similarities(cosines: pd.DataFrame, title: str, threshold: float, *, ax: Any) -> Any:
     ax, order = style.axes(ax, 7.2, 6.4), _clustered(cosines.to_numpy())
-    image = ax.imshow(cosines.to_numpy()[np.ix_(order, order)], cmap=style.SEQUENTIAL, vmin=0, vmax=1)
+    image = ax.imshow(
+        cosines.to_numpy()[np.ix_(order, order)], cmap=style.SEQUENTIAL, vmin=0, vmax=1
+    )
     _name(ax, cosines.index[order], cosines.index[order])
     style.colour_bar(ax, image, f"Cosine (similar from {threshold:.2f})")
     style.title(ax, title)

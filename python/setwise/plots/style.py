@@ -33,7 +33,9 @@ def label(name: object, width: int = 44, lines: int = 2) -> str:
     """A user's text, wrapped at spaces or underscores, and never read as mathematics."""
     text = " ".join(str(name).split())
     if len(text) > width:
-        text = "\n".join(textwrap.wrap(text.replace("_", " "), width, max_lines=lines, placeholder="…"))
+        text = "\n".join(
+            textwrap.wrap(text.replace("_", " "), width, max_lines=lines, placeholder="…")
+        )
     return text.replace("$", r"\$")
 
 
@@ -43,12 +45,16 @@ def title(ax: Any, text: str, caption: str = "") -> None:
 
 def legend(ax: Any, handles: list[Any], names: list[Any], **placing: Any) -> None:
     # Given like this, a name that starts with an underscore is still shown.
-    ax.legend(handles, [" " + label(name, 36) for name in names], frameon=False, fontsize=SMALL, **placing)
+    ax.legend(
+        handles, [" " + label(name, 36) for name in names], frameon=False, fontsize=SMALL, **placing
+    )
 
 
 def name_rows(ax: Any, names: Any) -> None:
     """Name rows 0, 1, … from the top down."""
-    ax.set_yticks(range(len(names)), [label(name) for name in names], fontsize=SMALL, linespacing=0.9)
+    ax.set_yticks(
+        range(len(names)), [label(name) for name in names], fontsize=SMALL, linespacing=0.9
+    )
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
 

@@ -69,7 +69,9 @@ def _walks(walks: dict[str, Any], table: pd.DataFrame) -> dict[str, Any]:
         if (ranked := ranked + len(scores)) > _MOST_RANKED and rankings:
             break
         genes = ids.lookup(sets._genes, ids.array(scores.index))
-        rankings.append([name, {"genes": genes.tolist(), "scores": ",".join(map("{:.7g}".format, scores))}])
+        rankings.append(
+            [name, {"genes": genes.tolist(), "scores": ",".join(map("{:.7g}".format, scores))}]
+        )
     return {
         **walks,
         "rankings": rankings,

@@ -32,13 +32,17 @@ def render(result: Result, figures: dict[str, bytes]) -> bytes:
 
     data, omitted = pack(result)
     script = asset("report.js")
-    page = Environment(autoescape=True).from_string(asset("report.html")).render(
-        result=result,
-        figures={kind: b64encode(picture).decode() for kind, picture in figures.items()},
-        data=b64encode(data).decode(),
-        omitted=omitted,
-        style=asset("report.css"),
-        script=script,
-        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    page = (
+        Environment(autoescape=True)
+        .from_string(asset("report.html"))
+        .render(
+            result=result,
+            figures={kind: b64encode(picture).decode() for kind, picture in figures.items()},
+            data=b64encode(data).decode(),
+            omitted=omitted,
+            style=asset("report.css"),
+            script=script,
+            script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
     )
     return page.encode(errors="replace")

@@ -27,7 +27,9 @@ def own_files(folder: Path) -> set[str]:
         return set()
     with archive.opened(folder / RECORD, "result") as (manifest, _):
         # Only names that are really in the folder count, so none can point outside it.
-        return {RECORD, *manifest["files"]} & {file.name for file in folder.iterdir() if not file.is_dir()}
+        return {RECORD, *manifest["files"]} & {
+            file.name for file in folder.iterdir() if not file.is_dir()
+        }
 
 
 @contextmanager

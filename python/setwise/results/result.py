@@ -67,7 +67,9 @@ class Result:
         raise NotImplementedError
 
     def _draw_rows(self, names: tuple[Any, ...], ax: Any) -> "Axes":
-        raise InputError(f"This result has no plot of single rows. Its kinds are {[*self._drawings()]}.")
+        raise InputError(
+            f"This result has no plot of single rows. Its kinds are {[*self._drawings()]}."
+        )
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         """The tables to write, by name."""
@@ -137,7 +139,9 @@ class Result:
         return head.drop(columns=lists)
 
     def _heading(self) -> str:
-        return f"{self.title}: {counted(len(self.table), 'row')}, {counted(len(self.notes), 'note')}"
+        return (
+            f"{self.title}: {counted(len(self.table), 'row')}, {counted(len(self.notes), 'note')}"
+        )
 
     def __repr__(self) -> str:
         table = self._preview().to_string(float_format="{:.3g}".format, max_colwidth=44)
@@ -155,7 +159,9 @@ def load(path: PathLike) -> Any:
         raise InputError(f"There is no saved result at {path}: {record} does not exist.")
     with archive.opened(record, "result") as (manifest, reader):
         if manifest["kind"] not in _KINDS:
-            raise InputError(f"{record} holds a {manifest['kind']!r}, which is not a kind of result.")
+            raise InputError(
+                f"{record} holds a {manifest['kind']!r}, which is not a kind of result."
+            )
         result = _KINDS[manifest["kind"]](**reader.unpack(manifest["content"]))
         if not isinstance(result.table, pd.DataFrame) or not isinstance(result.params, dict):
             raise ValueError("it has no table")
