@@ -1,5 +1,6 @@
 """A result's folder: which files in it are ours, and how they are replaced together."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,24 @@ def own_files(folder: Path) -> set[str]:
         }
 
 
+def _refuse_foreign(folder: Path, names: list[str], ours: set[str]) -> None:
+    if foreign := [name for name in names if os.path.lexists(folder / name) and name not in ours]:
+        raise InputError(
+            f"{folder} has {listed(foreign)}, which setwise did not write and will not overwrite."
+            " Choose another folder."
+        )
+
+
+def check_ahead(folder: Path) -> None:
+    """Refuse, before the work is done, a folder to which its result could not be saved."""
+    nearest = next(
+        path for path in [folder.absolute(), *folder.absolute().parents] if path.exists()
+    )
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write to the folder {folder}.")
+    _refuse_foreign(folder, ["table.tsv", "report.html"], own_files(folder))
+
+
 @contextmanager
 def replacing_result(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files replace the result in `folder` if the writing succeeds."""
@@ -39,12 +58,7 @@ def replacing_result(folder: Path) -> Iterator[Path]:
         ours = own_files(folder)
         yield staged
         names = sorted(file.name for file in staged.iterdir())
-        taken = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
-        if foreign := [name for name in taken if name not in ours]:
-            raise InputError(
-                f"{folder} has {listed(foreign)}, which setwise did not write and will not"
-                " overwrite. Choose another folder."
-            )
+        _refuse_foreign(folder, names, ours)
         writing.flush_to_disk(staged / RECORD)
         try:
             for name in ours - {RECORD}:

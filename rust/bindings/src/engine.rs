@@ -73,8 +73,12 @@ impl Source {
     ) -> PyResult<Self> {
         use LinearMetric::*;
         let (metric, fudge) = metric;
-        let metrics =
-            [("t", T { fudge }), ("moderated_t", ModeratedT), ("pearson", Pearson), ("spearman", Spearman)];
+        let metrics = [
+            ("t", T { fudge }),
+            ("moderated_t", ModeratedT),
+            ("pearson", Pearson),
+            ("spearman", Spearman),
+        ];
         let (py, metric) = (matrix.py(), named(&metric, &metrics)?);
         let resampling = if rotate { Resampling::Rotation } else { Resampling::Permutation };
         let (matrix, rows, design) = (matrix.as_array(), rows.as_slice()?, design.as_array());

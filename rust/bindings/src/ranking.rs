@@ -20,7 +20,10 @@ pub fn descending<'py>(values: PyReadonlyArray1<'py, f64>) -> PyResult<Vector<'p
 
 /// The stable ascending order of each row, a row after another.
 #[pyfunction]
-pub fn ascending_rows<'py>(runner: &Runner, values: PyReadonlyArray2<'py, f64>) -> PyResult<Vector<'py, u32>> {
+pub fn ascending_rows<'py>(
+    runner: &Runner,
+    values: PyReadonlyArray2<'py, f64>,
+) -> PyResult<Vector<'py, u32>> {
     let (py, values) = (values.py(), values.as_array());
     let order = |row| {
         let negated: Vec<f64> = values.row(row).iter().map(|value| -value).collect();

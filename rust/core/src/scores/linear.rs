@@ -22,7 +22,9 @@ const COLUMNS_AT_ONCE: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LinearMetric {
     /// SAM adds a `fudge` to the standard error of the contrast's coefficient.
-    T { fudge: f64 },
+    T {
+        fudge: f64,
+    },
     ModeratedT,
     Pearson,
     Spearman,
@@ -74,22 +76,27 @@ impl Linear {
         let mut freedom = vec![Row::default(); tiles.len()];
         let mut reach = freedom.clone();
         let complete = vec![Row::splat(1.0); samples];
-        let reduce = |basis: &mut Basis, ((tile, freedom), reach): ((&mut Tile, &mut Row), &mut Row)| {
-            let present = tile.present.as_deref().unwrap_or(&complete);
-            dispatch!(context.level, simd => {
-                basis.fit(simd, &design, present, false);
-                basis.remove_nuisance(simd, present, &mut tile.values);
-            });
-            let left = tiles::sum_of_squares(&tile.values);
-            for lane in 0..WIDTH {
-                if left.lanes()[lane] > tile.squares.lanes()[lane] * 1e-24 {
-                    freedom.lanes_mut()[lane] = basis.freedom(present, lane).max(0.0);
+        let reduce =
+            |basis: &mut Basis, ((tile, freedom), reach): ((&mut Tile, &mut Row), &mut Row)| {
+                let present = tile.present.as_deref().unwrap_or(&complete);
+                dispatch!(context.level, simd => {
+                    basis.fit(simd, &design, present, false);
+                    basis.remove_nuisance(simd, present, &mut tile.values);
+                });
+                let left = tiles::sum_of_squares(&tile.values);
+                for lane in 0..WIDTH {
+                    if left.lanes()[lane] > tile.squares.lanes()[lane] * 1e-24 {
+                        freedom.lanes_mut()[lane] = basis.freedom(present, lane).max(0.0);
+                    }
                 }
-            }
-            (tile.squares, *reach) = (left, basis.last_length);
-            Ok(())
-        };
-        context.share(tiles.iter_mut().zip(&mut freedom).zip(&mut reach), || Basis::new(&blocks), reduce)?;
+                (tile.squares, *reach) = (left, basis.last_length);
+                Ok(())
+            };
+        context.share(
+            tiles.iter_mut().zip(&mut freedom).zip(&mut reach),
+            || Basis::new(&blocks),
+            reduce,
+        )?;
         let by_gene = freedom.iter().flat_map(Row::lanes).take(genes.len()).copied();
         let moderation = (metric == LinearMetric::ModeratedT).then(|| Moderation::new(by_gene));
         let genes = genes.len();
@@ -195,7 +202,9 @@ impl Linear {
             let variance =
                 left.simd_gt(total * NEGLIGIBLE).select(left, stand_in) / freedom.max(1.0);
             let score = match self.metric {
-                LinearMetric::T { fudge } => effect / (variance.sqrt() + self.reach[tile].load(simd, half) * fudge),
+                LinearMetric::T { fudge } => {
+                    effect / (variance.sqrt() + self.reach[tile].load(simd, half) * fudge)
+                }
                 LinearMetric::ModeratedT => effect,
                 LinearMetric::Pearson | LinearMetric::Spearman => {
                     let unexplained = left.max(zero) + effect * effect;

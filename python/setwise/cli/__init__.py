@@ -1,0 +1,5 @@
+"""The `setwise` command."""
+
+from setwise.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,78 @@
+"""Results go to stdout or to --out; notes, warnings and progress go to stderr."""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from setwise.errors import InputError, SetwiseWarning
+from setwise.gene_sets import GeneSets
+from setwise.io import writing
+from setwise.io.gmt import format_gmt
+from setwise.literature.model import LiteratureModel
+from setwise.results import Result
+
+_TABLE_ENDINGS = ("", ".tsv", ".txt", ".parquet")
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+@contextmanager
+def reporting() -> Iterator[list[str]]:
+    """Show warnings as plain lines, and end bad input with one message. Yields those shown."""
+    shown: list[str] = []
+
+    def show(message: Any, *_: Any) -> None:
+        if str(message) not in shown:
+            shown.append(str(message))
+            click.echo(f"Warning: {message}", err=True)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SetwiseWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        try:
+            yield shown
+        except InputError as error:
+            raise _BadInput(str(error)) from None
+
+
+def notes_of(outcome: Any) -> list[str]:
+    if isinstance(outcome, pd.DataFrame | pd.Series):
+        return outcome.attrs.get("notes", [])
+    return getattr(outcome, "notes", [])
+
+
+def deliver(outcome: Any, out: Path | None) -> None:
+    if isinstance(outcome, Result | LiteratureModel) and (out or sys.stdout.isatty()):
+        if out:
+            outcome.save(out)
+        click.echo(repr(outcome))
+    elif isinstance(outcome, Path):
+        click.echo(outcome)
+    elif isinstance(outcome, GeneSets):
+        _write(format_gmt(outcome), out)
+    else:
+        table = outcome.table if isinstance(outcome, Result) else pd.DataFrame(outcome)
+        if out and out.suffix not in _TABLE_ENDINGS:
+            raise InputError(f"Tables are written as .tsv or .parquet, not as {out.suffix}.")
+        if out and out.suffix == ".parquet":
+            with writing.replacing(out) as staged:
+                table.to_parquet(staged)
+        else:
+            _write(writing.format_tsv(table), out)
+
+
+def _write(text: str, out: Path | None) -> None:
+    content = text.encode(errors="replace")
+    if out is None:
+        click.echo(content, nl=False)
+        return
+    with writing.replacing(out) as staged:
+        staged.write_bytes(content)
