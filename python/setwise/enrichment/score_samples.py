@@ -190,8 +190,11 @@ def _gsva(cells: Cells, usable: Any, sets: GeneSets, work: Work) -> Floats:
             f"GSVA compares every two samples, and its limit is {_MOST_GSVA_SAMPLES:,} of them, not"
             f" {len(cells.samples):,}. Use method='ssgsea' or 'aucell', or pool the cells."
         )
-    dense = [(block.toarray() if is_sparse(block) else block).T[usable] for block in cells.blocks()]
-    return _core.gsva(work.runner, np.hstack(dense), sets._sets).reshape(-1, len(sets))
+    # GSVA leaves tied outliers in the order of the rows. Ours are in the order of their ids.
+    order = np.argsort(sets._genes)
+    rows, members = np.flatnonzero(usable)[order], sets._sets.renumber(ids.places(order))
+    dense = [(block.toarray() if is_sparse(block) else block).T[rows] for block in cells.blocks()]
+    return _core.gsva(work.runner, np.hstack(dense), members).reshape(-1, len(sets))
 
 
 @dataclass(frozen=True)
