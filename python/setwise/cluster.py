@@ -31,6 +31,12 @@ def _run_held(task: Task, token: str, payload: Any, shard: Any) -> Any:
     return task(payload, shard)
 
 
+def _run_pickled(work: bytes, payload: Any) -> Any:
+    # Dask's own transport leaves arrays misaligned, which the core refuses.
+    task, shard = pickle.loads(work)
+    return task(payload, shard)
+
+
 @dataclass
 class _Pending:
     shard: Any
@@ -65,7 +71,7 @@ class Cluster:
 
     def _submit(self, task: Task, shard: Any, *, with_payload: bool) -> Future[Any]:
         if self._client:
-            return self._executor.submit(task, self._handle, shard)
+            return self._executor.submit(_run_pickled, pickle.dumps((task, shard)), self._handle)
         payload = self._payload if with_payload else None
         return self._executor.submit(_run_held, task, self._handle, payload, shard)
 

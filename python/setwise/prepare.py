@@ -66,7 +66,15 @@ def filter_expressed(
     layer: str | None = None,
     gene_column: str | None = None,
 ) -> pd.DataFrame:
-    """Keep the genes that are above `level` in at least `min_samples` samples (Mootha 2003)."""
+    """Keep the genes that are above `level` in at least `min_samples` samples (Mootha 2003).
+
+    Parameters
+    ----------
+    level
+        On the scale of the data. The paper's 100 suits unlogged intensities.
+    min_samples
+        How many samples must be above it.
+    """
     matrix, notes = _load(expression, layer, gene_column)
     above = matrix.values > options.number("level", level, -np.inf, np.inf)
     kept = above.sum(axis=1) >= options.whole("min_samples", min_samples, 1)
@@ -98,6 +106,8 @@ def scale_to_reference(
     ----------
     reference
         A sample's name. The default is the sample whose curve is nearest the median curve.
+    bins
+        How many points make a curve.
     """
     matrix, notes = _load(expression, layer, gene_column)
     present = (~np.isnan(matrix.values)).sum(axis=0)
@@ -138,10 +148,15 @@ def normalize_counts(
     layer: str | None = None,
     gene_column: str | None = None,
 ) -> pd.DataFrame:
-    """log2(count / size factor + pseudocount), with size factors by the median of ratios.
+    """Normalise RNA-seq counts by the median of ratios, and take their log2.
 
-    A sample's size factor is the median ratio of its counts to the genes' geometric means, over
-    the genes counted in every sample (Anders and Huber 2010).
+    Each count is divided by its sample's size factor: the median ratio of its counts to the genes'
+    geometric means, over the genes counted in every sample (Anders and Huber 2010).
+
+    Parameters
+    ----------
+    pseudocount
+        What is added before the logarithm is taken.
     """
     matrix, notes = _load(expression, layer, gene_column)
     counts = matrix.values

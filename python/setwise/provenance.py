@@ -31,9 +31,11 @@ def params(settings: dict[str, Any], **inputs: str) -> dict[str, Any]:
     return {**settings, "versions": versions, "digests": inputs}
 
 
-def set_settings(
-    sets: Any, min_size: int, max_size: int, duplicates: str | None = None
-) -> dict[str, Any]:
+def set_settings(sets: Any, min_size: int, max_size: int) -> dict[str, Any]:
     """The settings that every analysis of gene sets records."""
-    sizes = {"min_size": int(min_size), "max_size": int(max_size)}
-    return {**sizes, "duplicates": duplicates, "sets_source": dict(sets.source)}
+    return {"min_size": int(min_size), "max_size": int(max_size), "sets_source": dict(sets.source)}
+
+
+def way_in(id_map: Any, **choices: Any) -> dict[str, Any]:
+    """How the data was read. The id map's path stays out of what may be shared."""
+    return {"id_map": id_map is not None, **{k: v and str(v) for k, v in choices.items()}}

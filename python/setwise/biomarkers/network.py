@@ -33,7 +33,7 @@ def _references(column: pd.Series) -> tuple[str, ...]:
 
 
 def rscore(relations: Any, entity: str, *, genes: Any = None) -> pd.Series:
-    """The number of distinct references that link each gene to an entity, such as a disease.
+    """Count the distinct references that link each gene to an entity, such as a disease.
 
     Parameters
     ----------
@@ -78,7 +78,12 @@ def subnetwork_enrichment(
 ) -> OraResult:
     """Test which entities have more of `genes` among their neighbours than chance would give them.
 
-    This is `ora` with a set for each entity, or each of one `entity_type`, such as "disease".
+    This is `ora` with a set for each entity.
+
+    Parameters
+    ----------
+    entity_type
+        Test only the entities of this type, such as "disease".
     """
     links = _neighbours(relations)
     if entity_type is not None:
@@ -139,6 +144,11 @@ def relations_between(
     first: Any, second: Any, relations: Any, *, names: tuple[str, str] = ("the first", "the second")
 ) -> RelationsResult:
     """List the known relations between two groups of genes.
+
+    Parameters
+    ----------
+    names
+        What to call the two groups.
 
     Returns
     -------

@@ -132,6 +132,13 @@ def srvs(
     table = pd.DataFrame(columns, ids.index(pool.genes, "gene")).iloc[
         np.argsort(-np.abs(weights), kind="stable")
     ]
+    settings |= provenance.way_in(
+        id_map,
+        duplicates=duplicates,
+        layer=layer,
+        gene_column=gene_column,
+        label_column=label_column,
+    )
     return SrvsResult(
         table=table.assign(rank=np.arange(1, len(table) + 1)),
         params=provenance.params({"contrast": phenotype.classes, **settings}, **pool.digests),

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from setwise import options, plots
+from setwise import options, plots, provenance
 from setwise.biomarkers.network import relations_between, rscore, subnetwork_enrichment
 from setwise.biomarkers.srvs import srvs
 from setwise.biomarkers.validate import draw_accuracy, validate_biomarkers
@@ -146,9 +146,16 @@ def biomarker_study(
         steps["relations"] = relations_between(*groups.values(), network, names=("SRVS", "Rscore"))
         findings.append(steps["relations"].finding)
     everything = [selection, *steps.values()]
+    way_in = provenance.way_in(
+        id_map,
+        duplicates=duplicates,
+        layer=layer,
+        gene_column=gene_column,
+        label_column=label_column,
+    )
     return StudyResult(
         table=table,
-        params={**validation.params, **selection.params, "entity": entity, "top": top},
+        params={**validation.params, **selection.params, **way_in, "entity": entity, "top": top},
         notes=list(dict.fromkeys([*notes, *(note for step in everything for note in step.notes)])),
         groups=groups,
         tables={

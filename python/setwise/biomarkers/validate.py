@@ -191,6 +191,13 @@ def validate_biomarkers(
         }
     curves = {name: curve for name, (curve, _) in outcomes.items()}
     figures = [figures for _, figures in outcomes.values()]
+    plan |= provenance.way_in(
+        id_map,
+        duplicates=duplicates,
+        layer=layer,
+        gene_column=gene_column,
+        label_column=label_column,
+    )
     return ValidationResult(
         table=pd.concat(curves, names=["ranking"]) if several else curves[single],
         params=provenance.params({"contrast": phenotype.classes, **plan}, **pool.digests),

@@ -157,12 +157,13 @@ def coregulated_core(
     table = pd.DataFrame(
         {**columns, "correlation": values @ centre / (len(centre) - 1)}, ids.index(names, "id")
     )
+    settings = {"min_correlation": least} | provenance.way_in(
+        id_map, duplicates=duplicates, layer=layer, gene_column=gene_column
+    )
     leaves = hierarchy.leaves_list(tree)
     return CoreResult(
         table=table.sort_values(["in_core", "correlation"], ascending=False),
-        params=provenance.params(
-            {"min_correlation": least}, expression=provenance.digest(values, names)
-        ),
+        params=provenance.params(settings, expression=provenance.digest(values, names)),
         notes=notes,
         core=core,
         remainder=remainder,
@@ -201,6 +202,11 @@ def atlas_sets(
 
     Each node of the `grid` that attracts a gene gives a set, described by the samples in which it
     is highest. `GeneSets.translate` carries the sets to another species.
+
+    Parameters
+    ----------
+    grid
+        The rows and columns of the map.
     """
     notes = Notes()
     shape = [options.whole("grid", side, 1, 100) for side in grid]

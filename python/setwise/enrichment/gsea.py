@@ -74,7 +74,6 @@ def gsea(
     """Test which sets lie towards either end of the genes' ranking by a phenotype.
 
     The null hypothesis is that the phenotype is unrelated to the expression of a set's genes.
-    docs/options.md describes the options that all analyses share.
 
     Parameters
     ----------
@@ -144,12 +143,19 @@ def gsea(
         walked = Walked(draws.scores, matched, weight, join_ties=False)
         es, peak, leading_edge = walked.enrichment(work.runner, "two-sided")
         columns = _test(es, draws, broad=broad)
-    _note_resolution(columns, draws, notes)
+    draws.note_floor(columns["p_value"], columns["p_adjusted"], "fdr", notes)
     classes = ids.array([*(study.settings["contrast"] or ("positive", "negative")), ""])
     columns["higher_in"] = classes[np.where(es == 0, 2, es < 0)]
     columns |= {"peak": peak, "leading_edge": leading_edge}
     settings = {**study.settings, **draws.settings, "weight": weight, "convention": convention}
-    settings |= provenance.set_settings(collection, min_size, max_size, duplicates)
+    settings |= provenance.set_settings(collection, min_size, max_size)
+    settings |= provenance.way_in(
+        id_map,
+        duplicates=duplicates,
+        layer=layer,
+        gene_column=gene_column,
+        label_column=label_column,
+    )
     return GseaResult(
         table=set_table(matched, columns, np.argsort(-np.abs(columns["nes"]), kind="stable")),
         params=provenance.params(settings, **study.digests, sets=collection._digest),
@@ -195,12 +201,3 @@ def _test(es: Floats, null: Null, *, broad: bool) -> dict[str, Any]:
         "fdr": fdr,
         "fwer": fwer,
     }
-
-
-def _note_resolution(columns: dict[str, Any], null: Null, notes: Notes) -> None:
-    at_floor = columns["p_value"] < 3 / null.draws
-    if not null.enumerated and (columns["p_adjusted"][at_floor] > 0.01).any():
-        notes.append(
-            f"With {null.draws:,} permutations, no p_value can fall much below {2 / null.draws:.2g},"
-            " which limits p_adjusted for the strongest sets. Read fdr, or raise permutations."
-        )

@@ -151,7 +151,14 @@ def max_es(
     hits = tally["above"] + (tally["below"] if alternative == "two-sided" else 0)
     columns = {"es": es, "p_value": draws.p_value(hits), "fwer": draws.p_value(tally["largest"])}
     settings = {**study.settings, **draws.settings, "alternative": alternative, "weight": 0.0}
-    settings |= provenance.set_settings(collection, min_size, max_size, duplicates)
+    settings |= provenance.set_settings(collection, min_size, max_size)
+    settings |= provenance.way_in(
+        id_map,
+        duplicates=duplicates,
+        layer=layer,
+        gene_column=gene_column,
+        label_column=label_column,
+    )
     return MaxEsResult(
         table=set_table(matched, columns, np.argsort(-np.abs(es), kind="stable")),
         params=provenance.params(settings, **study.digests, sets=collection._digest),

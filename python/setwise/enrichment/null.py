@@ -101,6 +101,13 @@ class Null:
     def p_value(self, hits: Any, draws: Any = None) -> Floats:
         return sampled_p(hits, self.draws if draws is None else draws, enumerated=self.enumerated)
 
+    def note_floor(self, p_value: Floats, adjusted: Floats, instead: str, notes: Notes) -> None:
+        if not self.enumerated and (adjusted[p_value < 3 / self.draws] > 0.01).any():
+            notes.append(
+                f"With {self.draws:,} permutations, no p_value is below {p_value.min():.2g}, which"
+                f" limits p_adjusted for the strongest rows. Read {instead}, or raise permutations."
+            )
+
     @property
     def settings(self) -> dict[str, Any]:
         return {"draws": self.draws, "enumerated": self.enumerated}

@@ -132,6 +132,7 @@ def ora(
     settings |= {
         "background_size": len(universe),
         **provenance.set_settings(collection, min_size, max_size),
+        **provenance.way_in(id_map, gene_column=gene_column),
     }
     digests = {"genes": lists._digest, "background": provenance.digest(universe)}
     return OraResult(

@@ -146,7 +146,10 @@ def prerank(
     settings = {"weight": plan.weight, "alternative": alternative, "halves": halves}
     settings |= {"join_ties": plan.weight == 0, "permutations": int(permutations)}
     settings |= {"draws": plan.draws, "seed": plan.seed}
-    settings |= provenance.set_settings(plan.sets, min_size, max_size, how)
+    settings |= provenance.set_settings(plan.sets, min_size, max_size)
+    settings |= provenance.way_in(
+        id_map, duplicates=how, gene_column=gene_column, score_column=score_column
+    )
     digest = provenance.digest(ranked.to_numpy(), ids.array(ranked.index))
     return PrerankResult(
         table=table,

@@ -33,15 +33,16 @@ class RankGenesResult(Result):
     @property
     def finding(self) -> str:
         top, table = self.table.iloc[0], self.table
-        rate = ("fdr", "FDR") if "fdr" in table else ("p_adjusted", "adjusted p")
+        passed = f"{(table['fwer'] < LEVEL).sum():,} reached FWER < {LEVEL}"
+        if "fdr" in table:
+            passed += f", and {(table['fdr'] < LEVEL).sum():,} FDR < {LEVEL}"
         ends = self.params["contrast"] or (
             "samples with a high phenotype",
             "samples with a low one",
         )
         return (
-            f"Of {len(table):,} genes, {(table['fwer'] < LEVEL).sum():,} reached FWER < {LEVEL}, and"
-            f" {(table[rate[0]] < LEVEL).sum():,} {rate[1]} < {LEVEL}. The strongest is {top.name}:"
-            f" higher in {ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER {top['fwer']:.3g})."
+            f"Of {len(table):,} genes, {passed}. The strongest is {top.name}: higher in"
+            f" {ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER {top['fwer']:.3g})."
         )
 
     @property
@@ -120,6 +121,14 @@ def rank_genes(
         rate = np.minimum(false_calls / statistics.count_at_least(size), 1)
         columns["fdr"] = statistics.running_minimum(rate, size)
     table = pd.DataFrame(columns, index=ids.index(study.genes, "gene"))
+    draws.note_floor(p_value, columns["p_adjusted"], "fwer", notes)
+    settings |= provenance.way_in(
+        id_map,
+        duplicates=duplicates,
+        layer=layer,
+        gene_column=gene_column,
+        label_column=label_column,
+    )
     return RankGenesResult(
         table=table.iloc[np.argsort(-size, kind="stable")],
         params=provenance.params({**settings, **draws.settings}, **study.digests),

@@ -146,7 +146,10 @@ def score_samples(
     if undefined := int(np.isnan(scores.sum(axis=0)).sum()):
         notes.append(f"{counted(undefined, 'set')} score NaN in samples that miss all their genes.")
     settings = {"method": method, "top_share": top_share}
-    settings |= provenance.set_settings(collection, min_size, max_size, duplicates)
+    settings |= provenance.set_settings(collection, min_size, max_size)
+    settings |= provenance.way_in(
+        id_map, duplicates=duplicates, layer=layer, gene_column=gene_column
+    )
     index, columns = ids.index(matched._names, "set"), ids.index(cells.samples, "sample")
     return SampleScores(
         table=pd.DataFrame(scores.T, index, columns, copy=False),

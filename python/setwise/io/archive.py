@@ -149,6 +149,12 @@ def write(path: Path, header: dict[str, Any], content: dict[str, Any]) -> None:
         writer.write(_MANIFEST, json.dumps(manifest, allow_nan=False).encode())
 
 
+def is_ours(path: PathLike) -> bool:
+    """Whether setwise wrote this file, even if it has been cut off since."""
+    with reading(path), as_path(path).open("rb") as file:
+        return file.read(38)[30:] in (b"arrays/0", _MANIFEST.encode()[:8])
+
+
 @contextmanager
 def opened(path: PathLike, what: str) -> Iterator[tuple[dict[str, Any], _Reader]]:
     """The manifest, and a reader for its content. Damage met within becomes an `InputError`."""

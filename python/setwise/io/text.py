@@ -17,6 +17,7 @@ PathLike = str | os.PathLike[str]
 #: The encoding is judged on this much of a file.
 _HEAD_BYTES = 1 << 24
 _BLOCK_CHARACTERS = 1 << 24
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def is_path(value: Any) -> TypeGuard[PathLike]:
@@ -58,12 +59,11 @@ def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
 def _encoding(path: PathLike, head: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Without these, the library would weigh how much the text looks like prose.
-    as_data: dict[str, Any] = {"threshold": 100, "preemptive_behaviour": False}
-    best = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], **as_data).best()
-    if best is None:
+    # These settings, and the order of preference, keep the library from judging data as prose.
+    found = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not found:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return best.encoding
+    return min((match.encoding for match in found), key=_ENCODINGS.index)
 
 
 class _Rejoined(io.RawIOBase):

@@ -38,7 +38,9 @@ def read_rows(path: PathLike, notes: Notes) -> list[Row]:
         with reading(path), as_path(path).open("rb") as file:
             _check_size(path)
             book = CalamineWorkbook.from_filelike(file)
-            sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+            sheets = (
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            )
             sheet = next((sheet for sheet in sheets if sheet.height), None)
             values = sheet.to_python(skip_empty_area=False) if sheet else []
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:

@@ -173,7 +173,7 @@ def cohesion(
     settings = {"background_size": len(pool), "match_literature": bool(match_literature)}
     settings |= {"samples": samples, "unit": unit, "permutations": permutations, "seed": seed}
     settings |= {"model_source": model.params["source"], "threshold": model.threshold}
-    settings |= provenance.set_settings(collection, min_size, max_size)
+    settings |= provenance.set_settings(collection, min_size, max_size) | provenance.way_in(id_map)
     digests = {
         **model.params["digests"],
         "sets": collection._digest,

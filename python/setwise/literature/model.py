@@ -16,7 +16,7 @@ from setwise.inputs.expression import as_expression, incomplete_rows
 from setwise.inputs.id_map import as_id_map
 from setwise.inputs.sets import as_gene_list
 from setwise.io import archive, medline, writing
-from setwise.io.text import PathLike, is_path
+from setwise.io.text import PathLike, as_path, is_path
 from setwise.literature import sources
 from setwise.literature.concepts import Singles, concept_vectors
 from setwise.literature.threshold import Bits, link_similar
@@ -98,6 +98,8 @@ class LiteratureModel:
         ----------
         xml
             PubMed XML files, or folders of them. A later record revises or deletes an earlier one.
+        concepts
+            How many dimensions the truncated SVD keeps.
         species
             A taxon's number, or "human", "mouse" and the like. Needed if the file has several.
         """
@@ -218,7 +220,9 @@ class LiteratureModel:
         )
 
     def save(self, path: PathLike) -> None:
-        """Write the model to one file, replacing any at `path` in one step."""
+        """Write the model to one file, in one step. It replaces a model, but no other file."""
+        if as_path(path).is_file() and as_path(path).stat().st_size and not archive.is_ours(path):
+            raise InputError(f"{path} is not a model, and setwise will not overwrite it.")
         with writing.replacing(path) as staged:
             archive.write(
                 staged, {"kind": _KIND}, {f.name: getattr(self, f.name) for f in fields(self)}

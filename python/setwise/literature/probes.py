@@ -140,6 +140,7 @@ def probe_quality(
     settings = dict(zip(("absolute", "permutations", "seed"), sampling, strict=True))
     named = {"windows": sizes, "window": window, "correlation": correlation}
     named |= {"gold": golds._names[0] if golds else None, "model_source": model.params["source"]}
+    settings |= provenance.way_in(id_map, layer=layer, gene_column=gene_column)
     digest = provenance.digest(array.profiles, array.genes[array.probe_genes])
     return ProbeResult(
         table=table,

@@ -1,0 +1,171 @@
+"""What is timed. An input is a path, or a function that returns one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial as of
+
+import inputs as data
+import peers
+import setwise as sw
+from inputs import BCRABL, BCRABL_CLS, GO, HALLMARKS
+from setwise import example
+
+
+@dataclass
+class Case:
+    name: str
+    function: Callable
+    inputs: tuple
+    peer: Callable | None = None
+    #: The least ratio of the peer's time to ours that the project aims for.
+    target: float | None = None
+    options: dict = field(default_factory=dict)
+    #: Whether the peer is compared with the whole command, instead of with the Python call.
+    as_command: bool = False
+
+
+def _enrichment():
+    small, study = (data.golub, example.SAMPLES, data.golub_sets), (BCRABL, BCRABL_CLS)
+    usual, tenfold = (*study, GO), (*study, of(data.go_times, 10))
+    sheet, contrast = (BCRABL, data.design, GO), {"contrast": ("BCRABL", "NEG")}
+    yield Case("small: Golub × 51 sets", sw.gsea, small, peers.gsea)
+    yield Case("bcrabl × hallmarks", sw.gsea, (*study, HALLMARKS), peers.gsea, 60)
+    yield Case("bcrabl × GO", sw.gsea, usual, peers.gsea, 250)
+    yield Case(
+        "bcrabl × GO, whole command", sw.gsea, usual, peers.gsea_command, 25, as_command=True
+    )
+    yield Case("10× sets", sw.gsea, tenfold)
+    yield Case("10× permutations", sw.gsea, usual, options={"permutations": 10_000})
+    for how in ("tied", "missing"):
+        yield Case(
+            f"bcrabl × GO, {how} values", sw.gsea, (of(data.bcrabl_spoilt, how), BCRABL_CLS, GO)
+        )
+    for genes, samples in [(6000, 100), (60_000, 100), (60_000, 1000)]:
+        made = (
+            of(data.matrix, genes, samples),
+            of(data.halves, samples),
+            of(data.skewed, genes, 5000, 2000),
+        )
+        yield Case(
+            f"{genes:,} × {samples:,} × 5,000 skewed sets",
+            sw.gsea,
+            made,
+            options={"max_size": 2000},
+        )
+    for name, options in {
+        "blocks": {"blocks": "batch"},
+        "sex and age": {"covariates": "sex,age"},
+        "moderated t": {"metric": "moderated_t"},
+    }.items():
+        yield Case(
+            f"bcrabl × GO, {name}", sw.gsea, sheet, options={"label_column": "group", **options}
+        )
+    yield Case("bcrabl × GO, rotation", sw.gsea, usual, peers.romer, 20, {"null": "rotation"})
+    yield Case("small", sw.max_es, small, peers.gsea, options={"contrast": ("AML", "ALL")})
+    yield Case("bcrabl × GO", sw.max_es, usual, options=contrast)
+    yield Case("10× sets", sw.max_es, tenfold, options=contrast)
+    yield Case("small", sw.rank_genes, small[:2], peers.rank_genes)
+    yield Case("bcrabl", sw.rank_genes, study, peers.rank_genes)
+    yield Case(
+        "10× genes",
+        sw.rank_genes,
+        (of(data.matrix, 90_540, 79), of(data.halves, 79)),
+        peers.rank_genes,
+    )
+
+
+def _lists_and_rankings():
+    yield Case("small", sw.prerank, (data.golub_ranking, data.golub_sets), peers.prerank)
+    yield Case("th1 × Reactome", sw.prerank, (data.TH1, data.REACTOME), peers.prerank, 20)
+    yield Case(
+        "10× rankings",
+        sw.prerank,
+        (of(data.th1_rankings, 10), data.REACTOME),
+        options={"each_column": True},
+    )
+    yield Case("limma × GO", sw.prerank, (data.limma_ranking, GO), peers.prerank, 40)
+    yield Case("DESeq2, mostly tied × GO", sw.prerank, (data.deseq2_ranking, GO))
+    golub, measured = ({"background": of(data.genes_of, name)} for name in ("golub", "bcrabl"))
+    yield Case("small", sw.ora, (data.golub_hits, data.golub_sets), peers.ora, options=golub)
+    yield Case("300 genes × GO", sw.ora, (of(data.hits, 300), GO), peers.ora, 20, measured)
+    yield Case("100 lists", sw.ora, (of(data.hit_lists, 100), GO), peers.ora, options=measured)
+    yield Case("1,000 lists", sw.ora, (of(data.hit_lists, 1000), GO), peers.ora, 100, measured)
+
+
+def _scores():
+    for method, peer, target in [
+        ("ssgsea", peers.score_samples, 100),
+        ("gsva", peers.score_samples, 25),
+        ("aucell", peers.decoupler, 8),
+        ("zscore", None, None),
+    ]:
+        score = of(Case, function=sw.score_samples, options={"method": method})
+        yield score(f"{method}, small", inputs=(data.golub, data.golub_sets), peer=peer)
+        yield score(f"{method}, bcrabl × GO", inputs=(BCRABL, GO), peer=peer, target=target)
+        yield score(f"{method}, 10× samples", inputs=(of(data.bcrabl_wider, 10), GO))
+
+
+def _literature():
+    build = sw.LiteratureModel.from_documents
+    yield Case("small: 1,317 summaries", build, (of(data.summaries, 1317),), peers.model)
+    yield Case("13,166 RefSeq summaries", build, (data.SUMMARIES,), peers.model, 2)
+    yield Case("small: Golub", sw.LiteratureModel.from_citations, (example.CITATIONS,))
+    yield Case("human gene2pubmed", sw.LiteratureModel.from_citations, (data.GENE2PUBMED,))
+    sizes = {"background": "model", "min_size": 5, "max_size": 2000}
+    yield Case(
+        "small: hallmarks", sw.cohesion, (HALLMARKS, data.model), peers.cohesion, options=sizes
+    )
+    yield Case("GO", sw.cohesion, (GO, data.model), peers.cohesion, 20, sizes)
+    yield Case("10× sets", sw.cohesion, (of(data.go_times, 10), data.model), options=sizes)
+    for genes in (10, 100, 1000):
+        liver, chosen = (
+            (data.LIVER, data.LIVER_MAP, data.model),
+            {"genes": of(data.liver_genes, genes)},
+        )
+        yield Case(
+            f"{genes:,} genes of mouse liver",
+            sw.probe_quality,
+            liver,
+            peers.probe_quality,
+            options=chosen,
+        )
+
+
+def _biomarkers():
+    yield Case("small", sw.srvs, (data.golub, example.SAMPLES), peers.srvs)
+    yield Case("bcrabl", sw.srvs, (BCRABL, BCRABL_CLS), peers.srvs, 50)
+    yield Case("10× genes", sw.srvs, (of(data.matrix, 90_540, 79), of(data.halves, 79)), peers.srvs)
+    validate, labels = sw.validate_biomarkers, data.cases_and_controls
+    yield Case(
+        "118 samples × 77 genes", validate, (of(data.candidates, 77), labels), peers.validate, 200
+    )
+    yield Case("10× genes", validate, (of(data.candidates, 770), labels), peers.validate)
+    yield Case("bcrabl", validate, (BCRABL, BCRABL_CLS), peers.validate)
+
+
+def _readers():
+    read = of(Case, function=sw.read_expression, peer=peers.read_table)
+    yield read("small TSV", inputs=(data.golub,))
+    yield read("TSV, 6,000 × 1,000", inputs=(of(data.matrix, 6000, 1000),))
+    yield read("TSV, 60,000 × 1,000", inputs=(of(data.matrix, 60_000, 1000),), target=1 / 1.2)
+    yield read("bcrabl, gzipped GCT", inputs=(BCRABL,))
+    yield read(
+        "GEO series matrix", inputs=(data.DATA / "geo/GSE14520-GPL571_series_matrix.txt.gz",)
+    )
+    yield read("Parquet, 60,000 × 100", inputs=(of(data.parquet, 60_000, 100),))
+    yield read("xlsx, 10,000 × 50", inputs=(of(data.workbook, 10_000, 50),))
+    yield Case("GO", sw.read_gene_sets, (GO,), peers.read_gene_sets)
+    yield Case("42,290 sets", sw.read_gene_sets, (of(data.go_times, 10),), peers.read_gene_sets)
+    yield Case("DESeq2", sw.read_ranking, (data.DESEQ2,), peers.read_table)
+    yield Case("GPL96", sw.read_id_map, (data.DATA / "geo/GPL96.txt.gz",), peers.read_table)
+    yield Case("bcrabl's sheet", sw.read_samples, (data.design,), peers.read_table)
+
+
+CASES = [
+    *_enrichment(),
+    *_lists_and_rankings(),
+    *_scores(),
+    *_literature(),
+    *_biomarkers(),
+    *_readers(),
+]

@@ -1,0 +1,195 @@
+import io
+import subprocess
+import sys
+
+import click
+import made_up
+import numpy as np
+import pandas as pd
+import pytest
+import setwise as sw
+from click.testing import CliRunner
+from setwise.cli import main
+
+
+def run(line, code=0):
+    outcome = CliRunner().invoke(main, line, catch_exceptions=False)
+    assert outcome.exit_code == code, outcome.stderr
+    return outcome
+
+
+def printed(line):
+    return pd.read_csv(
+        io.StringIO(run(line).stdout), sep="\t", index_col=0, float_precision="round_trip"
+    )
+
+
+@pytest.fixture
+def files(study, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    expression, labels, sets = study
+    array, id_map = made_up.probes()
+    sheet = pd.DataFrame(
+        {"group": labels, "age": np.arange(20) % 7, "sex": list("mmf" * 7)[:20], "day": [1, 2] * 10}
+    )
+    tables = {
+        "x": expression,
+        "sheet": sheet,
+        "labels": labels,
+        "array": array,
+        "map": id_map.rename("gene").rename_axis("probe"),
+    }
+    tables |= {
+        "ranks": expression.iloc[:, :2] - 8,
+        "texts": made_up.documents().rename("text"),
+        "counts": np.exp(expression).round(),
+    }
+    for name, table in tables.items():
+        table.to_csv(f"{name}.tsv", sep="\t")
+    made_up.relations().to_csv("known.tsv", sep="\t", index=False)
+    sw.GeneSets(sets).write_gmt("sets.gmt")
+    model.save("model")
+    for name, count in [("hits", 25), ("all", 400)]:
+        (tmp_path / f"{name}.txt").write_text("\n".join(made_up.genes(count)))
+    return sheet
+
+
+def test_the_command_gives_the_functions_table(files, study):
+    expected = sw.gsea(
+        *study, contrast=("b", "a"), blocks=files["day"], covariates=files[["age", "sex"]], seed=3
+    )
+    options = "--label-column group --contrast b a --blocks day --covariates age,sex --seed 3"
+    assert (
+        printed(f"gsea x.tsv sheet.tsv sets.gmt {options}")["nes"].to_dict()
+        == expected.table["nes"].to_dict()
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "first_row", "column"),
+    [
+        ("max-es x.tsv labels.tsv sets.gmt sets.gmt --contrast b a", "down", "fwer"),
+        ("prerank ranks.tsv sets.gmt --each-column", "s0", "log2_error"),
+        ("ora hits.txt sets.gmt --background all.txt", "up", "odds_ratio"),
+        ("rank-genes x.tsv labels.tsv --metric sam", "G", "fdr"),
+        ("score-samples x.tsv sets.gmt --method aucell", "up", "s19"),
+        (
+            "coregulated-core array.tsv hits.txt --id-map map.tsv --id-map-columns probe gene",
+            "G",
+            "in_core",
+        ),
+        ("cohesion sets.gmt model --background model --match-literature", ("up", "down"), "lpv"),
+        (
+            "probe-quality array.tsv map.tsv model --genes hits.txt --gold hits.txt --windows 10,20",
+            "G",
+            "recall",
+        ),
+        ("srvs x.tsv labels.tsv --candidates hits.txt --solver homotopy", "G", "frequency"),
+        (
+            "validate-biomarkers x.tsv labels.tsv --rank-by t --rank-by srvs --folds loo --permutations 2",
+            "t",
+            "accuracy",
+        ),
+        (
+            "biomarker-study x.tsv labels.tsv --relations known.tsv --entity asthma --permutations 9",
+            "G",
+            "rscore",
+        ),
+        ("rscore known.tsv asthma", "G", "rscore"),
+        ("subnetwork-enrichment hits.txt known.tsv --background all.txt", "asthma", "overlap"),
+        ("relations-between hits.txt all.txt known.tsv", "G", "references"),
+        ("collapse array.tsv map.tsv --how mean", "G", "s0"),
+        ("normalize-counts counts.tsv", "G0", "s0"),
+        ("scale-to-reference x.tsv", "G0", "s0"),
+        ("filter-expressed x.tsv --level 9", "G0", "s0"),
+        ("nearest-genes model G0", "G", "similarity"),
+        ("shared-terms model hits.txt", "topic0", "score"),
+    ],
+    ids=lambda value: str(value).split()[0],
+)
+def test_each_analysis_prints_its_table(files, line, first_row, column):
+    table = printed(line)
+    assert table.index[0].startswith(first_row)
+    assert column in table
+
+
+def test_commands_feed_each_other(files, tmp_path):
+    outcome = run("gsea x.tsv labels.tsv sets.gmt --out result --quiet")
+    assert (outcome.stderr, "strongest is" in outcome.stdout) == ("", True)
+    plots = {"bar.png", "dot.png", "map.png", "running_sum.png"}
+    assert {file.name for file in (tmp_path / "result").iterdir()} == {
+        "result.setwise",
+        "table.tsv",
+        "report.html",
+        *plots,
+    }
+    assert "explained" in printed("explain-overlap result x.tsv")
+    run("plot result up down --to sums.pdf")
+    assert (tmp_path / "sums.pdf").read_bytes().startswith(b"%PDF")
+    run("export result --xlsx result.xlsx --broad broad")
+    assert list(printed("read-broad broad").index) == list(sw.load("result").table.index)
+    run("score-samples x.tsv sets.gmt --out scores")
+    assert len(printed("regress-trait scores sheet.tsv --label-column age --covariates sex")) == 14
+    run("atlas-sets x.tsv --grid 2 2 --out atlas.gmt")
+    assert len(sw.read_gene_sets("atlas.gmt")) == 4
+    run("build-model documents texts.tsv --concepts 30 --out new.model")
+    run("probe-quality array.tsv map.tsv new.model --genes hits.txt --windows 20 --out probes")
+    assert printed("compare-datasets probes").at["probes", "probes"] == 50
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("gsea absent.tsv labels.tsv sets.gmt", "Cannot read absent.tsv"),
+        ("gsea x.tsv sets.gmt", "--label-column"),
+        (
+            "gsea x.tsv sheet.tsv sets.gmt --label-column group --blocks cage",
+            "no column 'cage' for --blocks",
+        ),
+        ("gsea x.tsv labels.tsv sets.gmt --out x.tsv/result", "Cannot write"),
+        ("normalize-counts counts.tsv --out counts.tsv", "one of the inputs"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(files, line, message):
+    outcome = run(line, code=2)
+    assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
+    assert message in outcome.stderr
+
+
+def test_every_command_has_help_and_an_example_that_parses():
+    groups = [(main, 1), (main.commands["build-model"], 2)]
+    for command, depth in [
+        (c, d) for group, d in groups for c in group.commands.values() if c.epilog
+    ]:
+        assert all(option.help for option in command.params if isinstance(option, click.Option)), (
+            command.name
+        )
+        words = command.epilog.splitlines()[-1].split()
+        assert words[depth] == command.name
+        command.make_context(command.name, words[depth + 1 :])
+
+
+def test_the_demo_runs_as_a_program(tmp_path):
+    text = subprocess.check_output(
+        [sys.executable, "-m", "setwise", "demo", "--out", tmp_path], text=True
+    )
+    for step in ("gsea", "max_es", "cohesion", "biomarkers"):
+        assert sw.load(tmp_path / step).finding in text
+
+
+def test_from_a_geo_download_to_the_cell_cycle_in_one_command(data):
+    series, rest = (
+        data / "geo/GSE14520-GPL571_series_matrix.txt.gz",
+        f"{data}/sets/hallmark.gmt --id-map {data}/geo/GPL96.txt.gz",
+    )
+    tissues = sw.read_labels(series, column="tissue")
+    tumour, other = (
+        tissues[tissues.str.contains("Non-Tumor") == healthy].iloc[0] for healthy in (False, True)
+    )
+    pooled = printed(f"gsea {series} {rest} --label-column tissue --contrast '{tumour}' '{other}'")
+    paired = printed(
+        f"gsea {series} {data}/geo/gse14520_samples.tsv {rest} --label-column tissue --blocks patient"
+    )
+    for name in ("HALLMARK_E2F_TARGETS", "HALLMARK_G2M_CHECKPOINT"):
+        assert (pooled.at[name, "higher_in"], paired.at[name, "higher_in"]) == (tumour, "tumour")
+        assert max(pooled.at[name, "p_value"], paired.at[name, "p_value"]) < 0.05

@@ -1,0 +1,83 @@
+"""From a hit to a finding: overlap, the co-regulated core, atlas sets and traits."""
+
+import made_up
+import numpy as np
+import pandas as pd
+import pytest
+import setwise as sw
+from statsmodels.formula.api import ols
+
+
+@pytest.mark.parametrize("analysis", ["gsea", "max_es", "prerank", "ora", "design"])
+def test_a_set_that_borrows_its_signal_is_explained(study, analysis):
+    expression, labels, sets = study
+    sets["echo"] = sets["up"][:14] + made_up.genes(400)[-22:]
+    two_sided = {"contrast": ("a", "b"), "alternative": "two-sided"}
+    design = {
+        "blocks": [0, 1] * 10,
+        "covariates": pd.DataFrame({"age": np.arange(20) % 7}, labels.index),
+    }
+    result = {
+        "gsea": lambda: sw.gsea(*study),
+        "design": lambda: sw.gsea(*study, **design),
+        "max_es": lambda: sw.max_es(*study, **two_sided),
+        "prerank": lambda: sw.prerank(sw.gsea(*study).ranking, sets),
+        "ora": lambda: sw.ora(made_up.genes(40), sets, background=expression.index),
+    }[analysis]()
+    overlap = sw.explain_overlap(result, expression)
+    assert overlap.table.loc["echo", ["stronger_set", "shared", "explained"]].tolist() == [
+        "up",
+        14,
+        True,
+    ]
+    assert set(overlap.independent[:2]) == {"up", "down"}
+    assert {"up", "echo"} <= set(overlap.shared_genes.at["G1", "sets"])
+
+
+def test_overlap_refuses_other_data_than_the_results(results):
+    with pytest.raises(sw.InputError, match="ranks the genes otherwise"):
+        sw.explain_overlap(results["gsea"], made_up.noise(400, 20, seed=9))
+
+
+def test_the_core_is_the_genes_that_move_together():
+    array, id_map = made_up.probes()
+    wanted = made_up.genes(400)[30:60] + ["G200"]
+    core = sw.coregulated_core(array, wanted, id_map=id_map, min_correlation=0.5)
+    assert set(core.core) == set(made_up.genes(60)[40:])
+    both_sides = sw.coregulated_core(
+        array, made_up.genes(44)[20:], id_map=id_map, min_correlation=0.5
+    )
+    assert both_sides.core == ()
+    assert any("20 genes with rows both inside and outside" in note for note in both_sides.notes)
+
+
+def test_atlas_sets_keep_modules_together():
+    atlas = made_up.probes()[0][:400]
+    sets = sw.atlas_sets(atlas)
+    assert sorted(sets.genes) == sorted(atlas.index)
+    assert sets == sw.atlas_sets(atlas[::-1])
+    modules = [
+        pd.Series(atlas.index.get_indexer(genes) // 20).value_counts() for genes in sets.values()
+    ]
+    assert sum(counts.iloc[0] for counts in modules) > 340
+
+
+def test_the_regression_matches_statsmodels(study):
+    expression, labels, sets = study
+    scores = sw.score_samples(expression, sets, method="centroid").table.copy()
+    scores.iloc[1, 4] = np.nan
+    sheet = pd.DataFrame({"age": np.arange(20.0) % 7, "site": list("xyzx") * 5}, labels.index)
+    sheet.loc["s2", "age"], trait = np.nan, expression.iloc[:5].mean()
+    table = sw.regress_trait(scores, trait[::-1], covariates=sheet).table
+    for name, row in table.iterrows():
+        frame = sheet.assign(trait=trait, score=scores.loc[name]).dropna()
+        full, without = (ols(f"trait ~ age + site{term}", frame).fit() for term in (" + score", ""))
+        f, p_value, _ = full.compare_f_test(without)
+        expected = [
+            len(frame),
+            full.params["score"],
+            full.bse["score"],
+            full.rsquared_adj,
+            without.rsquared_adj,
+        ]
+        np.testing.assert_allclose(row.iloc[:7].to_numpy(float), [*expected, f, p_value], rtol=1e-7)

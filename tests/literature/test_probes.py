@@ -1,0 +1,66 @@
+import made_up
+import numpy as np
+import pandas as pd
+import pytest
+import setwise as sw
+from naive import literature as naive
+from scipy import stats
+
+ARRAY, ID_MAP = made_up.probes()
+GENES = made_up.genes(400)
+
+
+@pytest.mark.parametrize(("correlation", "absolute"), [("pearson", False), ("spearman", True)])
+def test_windows_and_their_scores_match_the_twin(model, correlation, absolute):
+    options = {
+        "correlation": correlation,
+        "absolute": absolute,
+        "windows": [10, 60, 400],
+        "window": 60,
+    }
+    result = sw.probe_quality(ARRAY, ID_MAP, model, genes=["G3"], gold=GENES[:30], **options)
+    similar = model.similarity(GENES).to_numpy() >= model.threshold
+    assert any("array cannot fill" in note for note in result.notes)
+    for (probe, size), row in result.table.iterrows():
+        window = result.coexpressed(probe, size)
+        assert (
+            len(set(window) ^ set(naive.window(ARRAY, ID_MAP, probe, size, correlation, absolute)))
+            <= 2 * absolute
+        )
+        assert row["lpv"] == pytest.approx(
+            naive.lpv(similar, [GENES.index(gene) for gene in window])
+        )
+        found = len(set(window) & set(GENES[:30]))
+        assert (row["precision"], row["recall"]) == (found / size, found / 29)
+        assert row["f_measure"] == pytest.approx(2 * found / (size + 29))
+        assert row["gold_p_value"] == pytest.approx(stats.hypergeom.sf(found - 1, 399, 29, size))
+    expected = ARRAY.T[["G3_good", "G3_bad"]].corr(correlation).iloc[0, 1]
+    assert result.probe_correlations["correlation"].tolist() == pytest.approx([expected], abs=1e-6)
+
+
+def test_good_probes_are_supported_and_noise_holds_the_level(model):
+    array = pd.concat([ARRAY[:400], made_up.noise(400, 30, 5).rename("{}_bad".format)])
+    id_map = {probe: probe.split("_")[0] for probe in array.index}
+    result = sw.probe_quality(array, id_map, model, windows=[20], window=20)
+    supported = (
+        (result.probes["verdict"] == "supported").groupby(lambda probe: probe.split("_")[1]).mean()
+    )
+    assert supported["good"] > 0.95
+    assert 0.02 < supported["bad"] < 0.08
+    groups = {
+        kind: [probe for probe in array.index if probe.endswith(kind)] for kind in ("good", "bad")
+    }
+    assert result.compare_probes(groups)["p_value"].iloc[0] < 1e-20
+
+
+def test_several_standards_and_data_sets_are_compared(model):
+    gold = {f"topic{n}": GENES[20 * n : 20 * n + 20] for n in range(6)}
+    options = {"genes": GENES[:40], "gold": gold, "windows": [20], "window": 20}
+    real = sw.probe_quality(ARRAY, ID_MAP, model, **options)
+    noise = sw.probe_quality(made_up.noise(440, 30).set_axis(ARRAY.index), ID_MAP, model, **options)
+    judged = real.table.xs(20, level="window")
+    expected = np.corrcoef(judged["score"], judged["f_measure"])[0, 1]
+    assert real.gold_correlations.at[("topic0", 20), "f_measure"] == pytest.approx(expected)
+    compared = real.compare_gold({"own": ["topic0", "topic1"], "other": list(gold)[2:]}).iloc[0]
+    assert compared["mean"] > compared["other_mean"]
+    assert list(sw.compare_datasets({"noise": noise, "real": real}).index) == ["real", "noise"]

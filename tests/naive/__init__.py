@@ -1,0 +1,1 @@
+"""A slow, plain twin of each kernel, written from its formula."""

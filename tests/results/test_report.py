@@ -1,0 +1,82 @@
+import os
+import shutil
+
+import made_up
+import pytest
+import setwise as sw
+from playwright.sync_api import expect, sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a result's report. Any console message, dialog or request fails the test."""
+    page, trouble = browser.new_page(), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda message: trouble.append(message))
+    page.on(
+        "request",
+        lambda r: (
+            r.url.endswith("report.html") or r.url.startswith("data:") or trouble.append(r.url)
+        ),
+    )
+
+    def show_result(result):
+        result.to_html(tmp_path / "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+        expect(page.locator("#count")).to_contain_text("rows")
+        return page
+
+    yield show_result
+    page.close()
+    assert trouble == []
+
+
+def names(page):
+    return page.locator("tr.row td:first-child").all_text_contents()
+
+
+def test_sorting_searching_and_opening_a_set(show, results):
+    table, page = results["gsea"].table, show(results["gsea"])
+    assert "higher in" in page.locator("#finding").text_content()
+    assert names(page) == list(table.index)
+    for expected in (table["nes"].idxmin(), table["nes"].idxmax()):
+        page.locator("th").get_by_text("nes", exact=True).click()
+        assert names(page)[0] == expected
+    page.fill("#search", "g39")
+    assert set(names(page)) == {
+        name for name, genes in results["gsea"].sets.items() if "G39" in genes
+    }
+    for name in ["down", *made_up.HOSTILE]:
+        page.fill("#search", name)
+        page.locator("tr.row").first.click()
+        expect(page.locator(".detail svg")).to_be_visible()
+        assert (
+            page.locator(".genes")
+            .text_content()
+            .endswith(": " + ", ".join(table.at[name, "leading_edge"]))
+        )
+
+
+def test_every_kind_of_report_opens(show, results):
+    for result in results.values():
+        page = show(result)
+        assert page.locator("#finding").text_content() == result.finding
+        page.locator("tr.row").first.click()
+        expect(page.locator("tr.detail")).to_be_visible()
+        assert page.locator("img").count() == len(result._drawings())
+
+
+def test_ten_thousand_sets_fit_ten_megabytes(show, tmp_path):
+    expression = made_up.noise(20_000, 12)
+    sets = made_up.random_sets(expression.index, 10_000, (15, 500))
+    page = show(sw.gsea(expression, made_up.classes(6, 6), sets, permutations=50))
+    assert (tmp_path / "report.html").stat().st_size < 10_000_000
+    expect(page.locator("#count")).to_have_text("25 of 10,000 rows")

@@ -1,0 +1,58 @@
+"""Threads, forks, Ctrl-C and progress."""
+
+import multiprocessing
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import made_up
+import pytest
+import setwise as sw
+
+
+def table(_=None):
+    return sw.gsea(*made_up.study()).table
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_call_works_in_a_forked_child_and_in_several_threads():
+    expected = table()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        made_up.assert_same(pool.apply_async(table).get(60), expected)
+    with ThreadPoolExecutor(4) as threads:
+        made_up.assert_same(list(threads.map(table, range(8))), [expected] * 8)
+
+
+def test_ctrl_c_stops_a_call_that_would_run_for_hours():
+    script = (
+        "import setwise as sw; from setwise.example import *;"
+        "sw.gsea(EXPRESSION, SAMPLES, SETS, id_map=PROBES, permutations=10**8, progress=True)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:
+        try:
+            assert b"Permutations" in process.stderr.read(40)
+            process.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+
+
+def test_nothing_is_printed_unless_someone_watches(capfd):
+    table()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_importing_loads_no_heavy_library():
+    script = "import sys, setwise; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not loaded & {
+        "matplotlib",
+        "scipy",
+        "jinja2",
+        "click",
+        "tqdm",
+        "pooch",
+        "anndata",
+        "dask",
+    }
