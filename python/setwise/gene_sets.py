@@ -24,13 +24,7 @@ def encode(sizes: Any, members: Any) -> _core.Sets:
 
 def decode(sets: _core.Sets, genes: ids.Ids) -> ids.Ids:
     """A tuple of gene names for each set."""
-    names, offsets = tuple(genes[sets.members()].tolist()), sets.offsets()
-    tuples = np.empty(len(sets), dtype=object)
-    tuples.fill(())
-    held = np.flatnonzero(sets.sizes())
-    spans = map(slice, offsets[held].tolist(), offsets[held + 1].tolist())
-    tuples[held] = np.fromiter(map(names.__getitem__, spans), dtype=object, count=len(held))
-    return tuples
+    return sets.tuples(genes.tolist())
 
 
 def membership(sets: _core.Sets, genes: int) -> Any:
@@ -82,13 +76,13 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         if len(set(names)) < len(names):
             raise InputError(f"Two sets are named {listed(names[pd.Index(names).duplicated()])}.")
         try:
-            codes, raw = pd.factorize(ids.array(chain.from_iterable(lists)), use_na_sentinel=False)
+            codes, raw = pd.factorize(ids.array(chain.from_iterable(lists)))
         except TypeError as error:
             raise InputError(f"Genes must be text or numbers ({error}).") from None
         cleaned = ids.clean(raw)
         targets, genes = pd.factorize(np.where(cleaned == "", None, cleaned))
         self._names, self._genes = names, genes
-        self._sets = encode(list(map(len, lists)), codes).renumber(targets.astype(np.int64))
+        self._sets = encode(list(map(len, lists)), codes + 1).renumber(np.append(-1, targets))
         if isinstance(sets, GeneSets):
             descriptions, source = descriptions or sets.descriptions, source or sets.source
         self._descriptions, self._source = dict(descriptions or {}), dict(source or {})

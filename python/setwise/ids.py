@@ -16,13 +16,16 @@ Ids = NDArray[np.object_]
 _STRAY = "".join(map(chr, [*range(0x21), *range(0x7F, 0xA1), *range(0x2000, 0x2010)]))
 _STRAY += "\u2028\u2029\u202f\u2060\u3000\ufeff"
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0+")
-_VERSION = re.compile(r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+$", re.MULTILINE)
+_VERSION = re.compile(r"(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+")
+#: Starting with a fixed character makes this far quicker to search for.
+_VERSION_END = re.compile(r"\.(?<=\d{3}\.)\d")
 _MONTH = "(?:jan|feb|mar|mrz|mär|apr|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
     rf"\d\d?[-. ]+{_MONTH}(?:[-. ]+\d+)?|{_MONTH}[-. ]+\d\d"
     r"|\d{4}-\d\d-\d\d(?: 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{2,4}",
     re.IGNORECASE,
 )
+_SUSPECT = re.compile(r"\n((?:\d|...-|....-).*)")
 _DATE_SERIAL = re.compile(r"(?:3[6-9]|4\d)\d{3}")
 
 
@@ -91,10 +94,9 @@ def places(order: NDArray[Any], count: int | None = None) -> NDArray[np.int64]:
 
 
 def _unversioned(ids: Ids) -> Ids:
-    text = "\n".join(ids)
-    if "ENS" not in text and not any(prefix in text for prefix in ("NM_", "NR_", "NP_", "XM_")):
+    if not _VERSION_END.search(text := "\n".join(ids.tolist())) or not _VERSION.search(text):
         return ids
-    return array(_VERSION.sub(r"\1", name) for name in ids)
+    return array(found[1] if (found := _VERSION.fullmatch(name)) else name for name in ids)
 
 
 def match(known: Ids, wanted: Ids, notes: Notes) -> NDArray[np.int64]:
@@ -134,7 +136,7 @@ def require_overlap(found: NDArray[np.int64], sides: dict[str, Ids]) -> None:
 
 
 def warn_of_dates(ids: Ids, where: str, notes: Notes) -> None:
-    suspects = [name for name in ids.tolist() if name[:1].isdigit() or "-" in name[3:5]]
+    suspects = _SUSPECT.findall("\n" + "\n".join(ids.tolist()))
     dates = [name for name in suspects if _DATE.fullmatch(name)]
     # Among Entrez ids, a serial date is just another id.
     numbers = [name for name in suspects if name.isdigit()]

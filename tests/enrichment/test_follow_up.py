@@ -11,7 +11,8 @@ from statsmodels.formula.api import ols
 @pytest.mark.parametrize("analysis", ["gsea", "max_es", "prerank", "ora", "design"])
 def test_a_set_that_borrows_its_signal_is_explained(study, analysis):
     expression, labels, sets = study
-    sets["echo"] = sets["up"][:14] + made_up.genes(400)[-22:]
+    middling = sw.rank_genes(expression, labels).table.index[-12:]
+    sets["echo"] = sets["up"][:4] + list(middling)
     two_sided = {"contrast": ("a", "b"), "alternative": "two-sided"}
     design = {
         "blocks": [0, 1] * 10,
@@ -27,7 +28,7 @@ def test_a_set_that_borrows_its_signal_is_explained(study, analysis):
     overlap = sw.explain_overlap(result, expression)
     assert overlap.table.loc["echo", ["stronger_set", "shared", "explained"]].tolist() == [
         "up",
-        14,
+        4,
         True,
     ]
     assert set(overlap.independent[:2]) == {"up", "down"}

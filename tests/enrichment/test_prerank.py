@@ -101,10 +101,19 @@ def test_random_sets_get_uniform_p_values(alternative):
     assert stats.kstest(table["p_value"], "uniform").statistic < 0.04
 
 
-def test_the_top_of_the_list_is_one_set_of_all_possible():
-    row = sw.prerank(NORMAL, {"top": made_up.genes(40)}, alternative="greater").table.iloc[0]
+@pytest.mark.parametrize("size", [15, 40, 100])
+@pytest.mark.parametrize("ranking", [NORMAL, np.exp(NORMAL), NORMAL[::15], NORMAL**3])
+def test_the_top_of_the_list_is_one_set_of_all_possible(ranking, size):
+    row = sw.prerank(ranking, {"top": ranking.index[:size]}, alternative="greater").table.iloc[0]
     assert row["es"] == pytest.approx(1)
-    assert abs(np.log2(row["p_value"]) + np.log2(float(comb(3000, 40)))) < 1
+    assert abs(np.log2(row["p_value"] * comb(len(ranking), size))) < 1
+
+
+def test_genes_that_score_0_make_the_top_of_the_list_less_rare():
+    ranking = NORMAL.where(NORMAL.abs() > 1.3, 0)
+    row = sw.prerank(ranking, {"top": ranking.index[:40]}, alternative="greater").table.iloc[0]
+    ways = sum(comb(int((ranking == 0).sum()), zeros) for zeros in range(40))
+    assert abs(np.log2(row["p_value"] * (comb(3000, 40) / ways))) < 1
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 import pandas as pd
@@ -57,22 +57,24 @@ def deliver(outcome: Any, out: Path | None) -> None:
     elif isinstance(outcome, Path):
         click.echo(outcome)
     elif isinstance(outcome, GeneSets):
-        _write(format_gmt(outcome), out)
+        with _opened(out) as file:
+            file.write(format_gmt(outcome).encode(errors="replace"))
     else:
         table = outcome.table if isinstance(outcome, Result) else pd.DataFrame(outcome)
         if out and out.suffix not in _TABLE_ENDINGS:
             raise InputError(f"Tables are written as .tsv or .parquet, not as {out.suffix}.")
-        if out and out.suffix == ".parquet":
-            with writing.replacing(out) as staged:
-                table.to_parquet(staged)
-        else:
-            _write(writing.format_tsv(table), out)
+        with _opened(out) as file:
+            if out and out.suffix == ".parquet":
+                table.to_parquet(file)
+            else:
+                writing.write_tsv(table, file)
 
 
-def _write(text: str, out: Path | None) -> None:
-    content = text.encode(errors="replace")
+@contextmanager
+def _opened(out: Path | None) -> Iterator[IO[bytes]]:
     if out is None:
-        click.echo(content, nl=False)
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
         return
-    with writing.replacing(out) as staged:
-        staged.write_bytes(content)
+    with writing.replacing(out) as staged, staged.open("wb") as file:
+        yield file

@@ -116,8 +116,8 @@ def write_broad(result: WalkResult, path: PathLike) -> None:
         (edb / "gene_sets.gmt").write_bytes(gmt.format_gmt(result.sets).encode())
         _edb(result, table).write(edb / "results.edb", encoding="UTF-8", xml_declaration=True)
         for name, side in zip(classes, [table["es"] >= 0, table["es"] < 0], strict=True):
-            report = writing.format_tsv(_report(table[side], len(result.ranking)))
-            (edb.parent / f"gsea_report_for_{name}_0.tsv").write_bytes(report.encode())
+            with (edb.parent / f"gsea_report_for_{name}_0.tsv").open("wb") as file:
+                writing.write_tsv(_report(table[side], len(result.ranking)), file)
         if folder.exists():
             folder.rmdir()
         edb.parent.rename(folder)

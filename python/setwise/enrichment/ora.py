@@ -18,6 +18,8 @@ from setwise.inputs.sets import as_gene_list, as_gene_sets, match_sets
 from setwise.io.text import is_path, suffix
 from setwise.work import Work
 
+_ROWS_AT_ONCE = 100_000
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class OraResult(SetResult):
@@ -122,10 +124,11 @@ def ora(
     lists = lists._with(lists._names, universe, lists._sets.renumber(found))
     with Work(threads, progress) as work:
         work.bar.start("Lists", len(lists))
-        columns, order = fisher_columns(work.runner, lists._sets, matched, alternative)
+        columns = fisher_columns(work.runner, lists._sets, matched, alternative)
+    order = columns.pop("set")
     index = ids.index(matched._names, "set")
     if many:
-        codes = [np.repeat(np.arange(len(lists)), len(matched)), order]
+        codes = [np.repeat(np.arange(len(lists), dtype=np.int32), len(matched)), order]
         levels = [ids.index(lists._names), index]
         index = pd.MultiIndex(levels, codes, names=["list", "set"], verify_integrity=False)
     settings = {"alternative": alternative, "background": "annotated" if annotated else "given"}
@@ -146,25 +149,40 @@ def ora(
 
 def fisher_columns(
     runner: _core.Runner, lists: _core.Sets, sets: GeneSets, alternative: str
-) -> tuple[dict[str, Any], Any]:
-    """The table's columns, a list after another, and the set that each row is about."""
-    total, drawn, size = len(sets._genes), lists.sizes()[:, None], sets._sets.sizes()
-    shared = _core.overlaps(runner, lists, sets._sets, total)
-    overlap = shared.sizes().reshape(len(lists), len(sets))
-    tested = (overlap, size) if alternative == "greater" else (drawn - overlap, total - size)
-    log_p = statistics.log_fisher_tail(runner, *tested, drawn, total)
-    order = _core.ascending_rows(runner, log_p).astype(np.int64).reshape(log_p.shape)
-    rows = (order + len(sets) * np.arange(len(lists))[:, None]).ravel()
-    overlap, size = overlap.ravel()[rows].reshape(order.shape), size[order]
-    p_value = statistics.p_from_log(log_p.ravel()[rows]).reshape(order.shape)
+) -> dict[str, Any]:
+    """The table's columns, a list after another. "set" is the place of each row's set."""
+    columns: dict[str, Any] = {}
+    step = max(_ROWS_AT_ONCE // len(sets), 1)
+    for start in range(0, len(lists), step):
+        some = lists.select(np.arange(start, min(start + step, len(lists))))
+        part = _test_lists(runner, some, sets, alternative)
+        if len(some) == len(lists):
+            return part
+        for name, values in part.items():
+            if name not in columns:
+                columns[name] = np.empty(len(lists) * len(sets), values.dtype)
+            columns[name][start * len(sets) :][: len(values)] = values
+    return columns
+
+
+def _test_lists(
+    runner: _core.Runner, lists: _core.Sets, sets: GeneSets, alternative: str
+) -> dict[str, Any]:
+    total, drawn = len(sets._genes), lists.sizes()[:, None]
+    order, log_p, shared = _core.rank_overlaps(
+        runner, lists, sets._sets, total, alternative == "less"
+    )
+    size, overlap, p_value = (
+        column.reshape(len(lists), -1)
+        for column in (sets._sets.sizes()[order], shared.sizes(), statistics.p_from_log(log_p))
+    )
     concordant = overlap * (total - size - drawn + overlap)
     with np.errstate(divide="ignore"):
         odds_ratio = concordant / np.maximum((size - overlap) * (drawn - overlap), concordant == 0)
-    columns = {"size": size, "overlap": overlap, "expected": size * (drawn / total)}
+    columns = {"set": order, "size": size, "overlap": overlap, "expected": size * (drawn / total)}
     columns |= {"odds_ratio": odds_ratio, "p_value": p_value}
-    columns["p_adjusted"] = statistics.adjust_sorted(p_value)
-    genes = decode(shared.select(rows), sets._genes)
-    return {
-        **{name: values.ravel() for name, values in columns.items()},
-        "genes": genes,
-    }, order.ravel()
+    columns |= {
+        "p_adjusted": statistics.adjust_sorted(p_value),
+        "genes": decode(shared, sets._genes),
+    }
+    return {name: values.ravel() for name, values in columns.items()}

@@ -23,6 +23,7 @@ from setwise.work import Work
 #: One permutation of the genes holds many disjoint random sets. This many are scored.
 _SETS_PER_PERMUTATION = 4
 _FEW_OF_SIGN = 10
+_ROUGH_LOG_ERROR = 0.6
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -237,6 +238,11 @@ def _test(
         notes.append(
             f"Hardly any random set has the sign of {counted(rare.sum(), 'set')}, as the ranking is"
             f" lopsided, so their NES and p-values are rough: {listed(names[rare])}."
+        )
+    if (rough := (log_error > _ROUGH_LOG_ERROR) & ~rare & ~is_bound).any():
+        notes.append(
+            f"Few draws scored like {counted(rough.sum(), 'set')}, whose p-values may be further"
+            f" out than log2_error says: {listed(names[rough])}."
         )
     columns = {
         "size": walked.places.sizes(),

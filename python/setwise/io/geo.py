@@ -35,7 +35,8 @@ def split(path: PathLike, blocks: Iterator[str]) -> tuple[str, Iterator[str]]:
 
 def _table(path: PathLike, blocks: Iterator[str]) -> Iterator[str]:
     for block in blocks:
-        if "_table_end" in block and (end := _END.search(block)):
+        line = block.rfind("\n", 0, mark) + 1 if (mark := block.find("_table_end")) > 0 else None
+        if line is not None and (end := _END.search(block, line)):
             yield block[: end.start()]
             # Reading on checks the checksum of a packed file.
             for _ in blocks:

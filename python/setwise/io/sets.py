@@ -41,7 +41,7 @@ def _read_one(path: PathLike) -> GeneSets:
     if kind in (".parquet", ".pq"):
         return from_long_table(table.as_table(path, "gene sets", Notes()))
     rows, delimiter = table.read_rows(path, Notes(), "\t;,")
-    if kind == ".gmx":
+    if kind == ".gmx" or ".gmx." in as_path(path).name.lower():
         return gmt.parse_gmx(path, rows)
     if kind != ".gmt":
         header = {plain(cell) for row in rows[:5] for cell in row.cells[:50]}

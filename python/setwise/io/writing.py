@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 import pandas as pd
 
 from setwise.errors import InputError
 from setwise.io.text import PathLike, as_path
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_CELLS_AT_ONCE = 2_000_000
 
 
 @contextmanager
@@ -52,15 +53,41 @@ def flatten(table: pd.DataFrame) -> pd.DataFrame:
     return flat
 
 
-def as_text(cell: object) -> object:
-    """Spreadsheets would run text that starts like a formula. An apostrophe keeps it text."""
-    return "'" + cell if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+def _as_cells(column: Any) -> Any:
+    """A column as Arrow's text. An apostrophe keeps a spreadsheet from running it as a formula."""
+    import pyarrow
+    from pyarrow import compute
+
+    if column.dtype.kind in "iuf":
+        return pyarrow.array(column, from_pandas=True).cast(pyarrow.large_string()).fill_null("")
+    cells = [
+        cell if isinstance(cell, str) else "" if pd.isna(cell) else str(cell)
+        for cell in column.tolist()
+    ]
+    text = pyarrow.array([cell.encode(errors="replace") for cell in cells], pyarrow.large_string())
+    for pattern, replacement in [
+        (r"^([=+@\t\r-])", r"'\1"),
+        ('"', '""'),
+        (r'(?s)^(.*["\t\r\n].*)$', r'"\1"'),
+    ]:
+        text = compute.replace_substring_regex(text, pattern, replacement)
+    return text
 
 
-def format_tsv(table: pd.DataFrame) -> str:
-    flat = flatten(table)
-    for place, dtype in enumerate(flat.dtypes):
-        if dtype.kind == "O":
-            flat.isetitem(place, pd.Series(map(as_text, flat.iloc[:, place]), dtype=object))
-    header = [as_text(str(name)) for name in flat.columns]
-    return flat.to_csv(sep="\t", index=False, header=header, lineterminator="\n")
+def write_tsv(table: pd.DataFrame, file: IO[bytes]) -> None:
+    import pyarrow
+    from pyarrow import compute
+
+    def write(columns: list[Any]) -> None:
+        tab = pyarrow.scalar("\t", pyarrow.large_string())
+        file.write(
+            "\n".join([*compute.binary_join_element_wise(*columns, tab).to_pylist(), ""]).encode()
+        )
+
+    names = _as_cells(flatten(table.head(0)).columns.map(str))
+    write([names[place : place + 1] for place in range(len(names))])
+    step = max(_CELLS_AT_ONCE // len(names), 1)
+    for start in range(0, len(table), step):
+        write(
+            [_as_cells(column) for _, column in flatten(table.iloc[start : start + step]).items()]
+        )

@@ -12,6 +12,7 @@ from setwise.io.rows import Row
 from setwise.io.text import PathLike, as_path, reading
 
 _CELL = re.compile(rb"<(?:\w+:)?c\s[^>]*?\br=[\"']([A-Za-z]+)(\d+)")
+_PIECE = 1 << 20
 MOST_ROWS, MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767
 
 
@@ -22,10 +23,13 @@ def _check_size(path: PathLike) -> None:
         limits.check_expansion(path, as_path(path).stat().st_size, unpacked)
         limits.check(path, unpacked, 4 * limits.TEXT_CHARACTERS, "unpacked bytes")
         for name in archive.namelist():
+            content = archive.read(name)
+            spans = ((start, start + _PIECE + 200) for start in range(0, len(content), _PIECE))
             rows, letters = 0, set()
-            for cell in _CELL.finditer(archive.read(name)):
-                rows = max(rows, int(cell[2][:12]))
-                letters.add(cell[1][:6].upper())
+            for cells in filter(None, (_CELL.findall(content, *span) for span in spans)):
+                columns, lines = map(set, zip(*cells, strict=True))
+                rows = max(rows, *(int(line[:12]) for line in lines))
+                letters.update(column[:6].upper() for column in columns)
             numbers = (sum(26**i * (c - 64) for i, c in enumerate(word[::-1])) for word in letters)
             limits.check(path, rows * max(numbers, default=0), limits.SPREADSHEET_CELLS, "cells")
 

@@ -19,7 +19,8 @@ def write_table(stem: Path, table: pd.DataFrame) -> None:
     if table.shape[1] > _WIDEST_TSV:
         table.T.to_parquet(stem.with_suffix(".parquet"), use_dictionary=False)
     else:
-        stem.with_suffix(".tsv").write_bytes(writing.format_tsv(table).encode(errors="replace"))
+        with stem.with_suffix(".tsv").open("wb") as file:
+            writing.write_tsv(table, file)
 
 
 def own_files(folder: Path) -> set[str]:

@@ -25,12 +25,15 @@ pub fn log_fisher_tails<'py>(
 }
 
 #[pyfunction]
-pub fn overlaps(
-    py: Python<'_>,
+pub fn rank_overlaps<'py>(
+    py: Python<'py>,
     runner: &Runner,
     lists: &Sets,
     sets: &Sets,
     genes: usize,
-) -> PyResult<Sets> {
-    runner.run(py, |context| fisher::overlaps(context, &lists.0, &sets.0, genes)).map(Sets)
+    fewer: bool,
+) -> PyResult<(Vector<'py, u32>, Vector<'py, f64>, Sets)> {
+    let found = runner
+        .run(py, |context| fisher::rank_overlaps(context, &lists.0, &sets.0, genes, fewer))?;
+    Ok((found.sets.into_pyarray(py), found.log_p.into_pyarray(py), Sets(found.shared)))
 }

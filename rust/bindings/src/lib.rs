@@ -38,9 +38,9 @@ mod _core {
     use crate::{
         biomarkers::{Genes, Pursuit, Sweeps, Validation},
         engine::{Engine, Labellings, Source},
-        fisher::{log_fisher_tails, overlaps},
+        fisher::{log_fisher_tails, rank_overlaps},
         literature::{Corpus, Links, gram_times},
-        ranking::{Ranking, ascending_rows, descending},
+        ranking::{Ranking, descending},
         runner::{Runner, instruction_sets},
         samples::{gsva, rank_sums_dense, rank_sums_sparse},
         sets::Sets,

@@ -1,4 +1,4 @@
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use setwise_core::preranked::{self, Settings};
@@ -16,20 +16,6 @@ pub fn reading_named(name: &str) -> PyResult<Reading> {
 #[pyfunction]
 pub fn descending<'py>(values: PyReadonlyArray1<'py, f64>) -> PyResult<Vector<'py, u32>> {
     Ok(setwise_core::ranks::descending(values.as_slice()?).into_pyarray(values.py()))
-}
-
-/// The stable ascending order of each row, a row after another.
-#[pyfunction]
-pub fn ascending_rows<'py>(
-    runner: &Runner,
-    values: PyReadonlyArray2<'py, f64>,
-) -> PyResult<Vector<'py, u32>> {
-    let (py, values) = (values.py(), values.as_array());
-    let order = |row| {
-        let negated: Vec<f64> = values.row(row).iter().map(|value| -value).collect();
-        Ok(setwise_core::ranks::descending(&negated))
-    };
-    Ok(runner.run(py, |context| Ok(context.map(values.nrows(), order)?.concat()))?.into_pyarray(py))
 }
 
 #[pyclass(frozen, module = "setwise._core")]

@@ -1,6 +1,7 @@
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use setwise_core::sets;
 
 use crate::Vector;
@@ -47,6 +48,29 @@ impl Sets {
     fn get<'py>(&self, py: Python<'py>, index: u32) -> PyResult<Vector<'py, u32>> {
         check_below(&[index], self.0.len())?;
         Ok(PyArray1::from_slice(py, self.0.get(index as usize)))
+    }
+
+    /// Each set as a tuple of `names`. Equal sets of one member share their tuple.
+    fn tuples<'py>(
+        &self,
+        py: Python<'py>,
+        names: Vec<Py<PyAny>>,
+    ) -> PyResult<Vector<'py, Py<PyAny>>> {
+        check_below(self.0.members(), names.len())?;
+        let mut singles = vec![None; names.len()];
+        let mut tuples = Vec::with_capacity(self.0.len());
+        for set in self.0.iter() {
+            let make = || PyTuple::new(py, set.iter().map(|&member| &names[member as usize]));
+            let tuple = match *set {
+                [only] => match &singles[only as usize] {
+                    Some(known) => Bound::clone(known),
+                    None => singles[only as usize].insert(make()?).clone(),
+                },
+                _ => make()?,
+            };
+            tuples.push(tuple.into_any().unbind());
+        }
+        Ok(PyArray1::from_vec(py, tuples))
     }
 
     fn select(&self, chosen: PyReadonlyArray1<i64>) -> PyResult<Self> {

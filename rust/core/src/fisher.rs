@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
+use crate::ranks::descending;
 use crate::sets::Sets;
 use crate::{Context, Outcome};
 
@@ -89,16 +90,50 @@ pub fn log_right_tails(
     Ok(tails)
 }
 
-/// For each list and then each set, the genes in both, in the set's order.
-pub fn overlaps(context: &Context, lists: &Sets, sets: &Sets, genes: usize) -> Outcome<Sets> {
+/// The sets against each list, a list after another and the smallest p-value first.
+pub struct Overlaps {
+    pub sets: Vec<u32>,
+    pub log_p: Vec<f64>,
+    /// The genes in both, in the set's order.
+    pub shared: Sets,
+}
+
+/// Tests for more overlap than chance would give, or for `fewer`. O(members) a list.
+pub fn rank_overlaps(
+    context: &Context,
+    lists: &Sets,
+    sets: &Sets,
+    genes: usize,
+    fewer: bool,
+) -> Outcome<Overlaps> {
     let by_list = context.map(lists.len(), |list| {
         let mut listed = vec![false; genes];
         lists.get(list).iter().for_each(|&gene| listed[gene as usize] = true);
-        let shared = |set| sets.get(set).iter().copied().filter(|&gene| listed[gene as usize]);
+        let shared = sets.retain(|gene| listed[gene as usize]);
+        // Sets of one size share a handful of overlaps.
+        let mut known: Vec<Vec<f64>> = vec![Vec::new(); sets.largest() + 1];
+        let strength = |(set, shared): (&[u32], &[u32])| {
+            let [overlap, marked, drawn, total] =
+                [shared.len(), set.len(), lists.get(list).len(), genes].map(|n| n as u32);
+            let (table, known) = (Table { overlap, marked, drawn, total }, &mut known[set.len()]);
+            known.resize(known.len().max(shared.len() + 1), f64::NAN);
+            if known[shared.len()].is_nan() {
+                known[shared.len()] =
+                    if fewer { table.complement() } else { table }.log_right_tail();
+            }
+            -known[shared.len()]
+        };
+        let strengths: Vec<f64> = sets.iter().zip(shared.iter()).map(strength).collect();
+        let order = descending(&strengths);
+        let log_p = order.iter().map(|&set| -strengths[set as usize]).collect();
         context.advance(1);
-        Ok((0..sets.len()).map(shared).collect::<Sets>())
+        Ok(Overlaps { shared: shared.select(&order), sets: order, log_p })
     })?;
-    Ok(by_list.iter().flat_map(Sets::iter).map(|genes| genes.iter().copied()).collect())
+    Ok(Overlaps {
+        sets: by_list.iter().flat_map(|list| &list.sets).copied().collect(),
+        log_p: by_list.iter().flat_map(|list| &list.log_p).copied().collect(),
+        shared: Sets::concat(by_list.iter().map(|list| &list.shared)),
+    })
 }
 
 #[cfg(test)]

@@ -122,40 +122,55 @@ impl Ranking {
         }
     }
 
-    /// Calls `visit` with the sum before and after each member's step.
+    /// Calls `visit` with the sum before and after each member's step, in units of weight, and
+    /// returns the members' total weight. If that is 0, nothing is visited.
     ///
     /// Within a run of ties, only the first member's "before" and the last one's "after" are
     /// points of the sum; the others lie on the inner side of those, so are never the extremes.
     #[inline(always)]
-    fn walk(&self, places: &[u32], mut visit: impl FnMut(f64, f64)) {
-        let total: f64 = places.iter().map(|&place| self.weights[place as usize]).sum();
+    fn walk(&self, places: &[u32], mut visit: impl FnMut(f64, f64)) -> f64 {
+        let weight = |&place: &u32| self.weights[place as usize];
+        // Four sums, so that no addition waits for the one before.
+        let (fours, rest) = places.as_chunks::<4>();
+        let add =
+            |sums: [f64; 4], four: &[u32; 4]| std::array::from_fn(|i| sums[i] + weight(&four[i]));
+        let total: f64 =
+            fours.iter().fold([0.0; 4], add).into_iter().chain(rest.iter().map(weight)).sum();
         if total == 0.0 {
-            return;
+            return total;
         }
-        let (rise, fall) = (1.0 / total, 1.0 / (self.len() - places.len()) as f64);
+        let fall = total / (self.len() - places.len()) as f64;
         let mut gained = 0.0;
-        for (members, &place) in (0i64..).zip(places) {
-            let [start, end] = self.step(place).map(i64::from);
-            let before = gained * rise - (start - members) as f64 * fall;
-            gained += self.weights[place as usize];
-            visit(before, gained * rise - (end - members - 1) as f64 * fall);
+        for (members, place) in (0i32..).zip(places) {
+            let lost = |walked: u32, members: i32| f64::from(walked as i32 - members) * fall;
+            let before = gained;
+            gained += weight(place);
+            match &self.runs {
+                None => visit(before - lost(*place, members), gained - lost(*place, members)),
+                Some(runs) => {
+                    let [start, end] = runs[*place as usize];
+                    visit(before - lost(start, members), gained - lost(end, members + 1));
+                }
+            }
         }
+        total
     }
 
     pub fn score(&self, places: &[u32], reading: Reading) -> f64 {
         let (mut peak, mut trough) = (0.0, 0.0);
-        self.walk(places, |before, after| {
+        let total = self.walk(places, |before, after| {
             trough = if before < trough { before } else { trough };
             peak = if after > peak { after } else { peak };
         });
-        let score = reading.of(peak, trough, ROUNDING);
+        let score = reading.of(peak / total, trough / total, ROUNDING);
         if score.abs() > ROUNDING { score.clamp(-1.0, 1.0) } else { 0.0 }
     }
 
     /// The sum before and after each member's step. Empty if the members have no weight.
     pub fn profile(&self, places: &[u32]) -> Vec<[f64; 2]> {
         let mut points = Vec::with_capacity(places.len());
-        self.walk(places, |before, after| points.push([before, after]));
+        let total = self.walk(places, |before, after| points.push([before, after]));
+        points.as_flattened_mut().iter_mut().for_each(|height| *height /= total);
         points
     }
 

@@ -52,6 +52,31 @@ impl Sets {
         chosen.iter().map(|&set| self.get(set as usize).iter().copied()).collect()
     }
 
+    pub fn concat<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let (mut offsets, mut members) = (vec![0], Vec::new());
+        for part in parts {
+            offsets.extend(part.offsets[1..].iter().map(|offset| offset + members.len()));
+            members.extend_from_slice(&part.members);
+        }
+        Self { offsets, members }
+    }
+
+    /// The members that are `wanted`. There is no branch on that, as none could be foreseen.
+    pub fn retain(&self, wanted: impl Fn(u32) -> bool) -> Self {
+        let (mut offsets, mut members) = (vec![0], Vec::new());
+        let mut buffer = vec![0; self.largest()];
+        for set in self.iter() {
+            let mut kept = 0;
+            for &member in set {
+                buffer[kept] = member;
+                kept += usize::from(wanted(member));
+            }
+            members.extend_from_slice(&buffer[..kept]);
+            offsets.push(members.len());
+        }
+        Self { offsets, members }
+    }
+
     /// Renames each member to `targets[member]`. Negative targets and repeats are dropped.
     pub fn renumber(&self, targets: &[i64]) -> Self {
         // Slot 0 stands for every dropped member, so that the loop needs no branch.

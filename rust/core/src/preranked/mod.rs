@@ -5,6 +5,7 @@
 
 mod bins;
 mod exact;
+mod explore;
 mod proposal;
 mod tail;
 mod tilt;
@@ -51,9 +52,10 @@ pub fn test(
     settings: &Settings,
 ) -> Outcome<Vec<Estimate>> {
     let reversed = ranking.reversed();
+    let last = ranking.len() as u32 - 1;
+    let mirror = |places: &[u32]| places.iter().rev().map(|place| last - place).collect::<Vec<_>>();
     if settings.flip {
-        let last = ranking.len() as u32 - 1;
-        let sets = sets.iter().map(|set| set.iter().rev().map(|place| last - place)).collect();
+        let sets = sets.iter().map(mirror).collect();
         let settings = Settings { reading: settings.reading.mirrored(), flip: false, ..*settings };
         return test(context, &reversed, &sets, &settings);
     }
@@ -85,8 +87,10 @@ pub fn test(
         }
         let counted = libm::log((hits + 1) as f64 / (pool + 1) as f64);
         let counted_error = (trigamma((hits + 1) as f64) - trigamma((pool + 2) as f64)).sqrt();
+        let from_its_end =
+            || if side == 0 { sets.get(set).to_vec() } else { mirror(sets.get(set)) };
         if hits < ENOUGH_HITS
-            && let Some(tail) = tails[side].estimate(context, size, score.abs(), seed)?
+            && let Some(tail) = tails[side].estimate(context, from_its_end(), seed)?
         {
             let log_share = libm::log((pool + 1) as f64 / (draws + 1) as f64);
             let share_variance = 1.0 / (pool + 1) as f64 - 1.0 / (draws + 1) as f64;

@@ -95,20 +95,19 @@ impl Proposal {
         (right_size > 1e-5).then_some(Self { size, within, onwards, log_odds, log_base })
     }
 
-    /// Draws a set's ascending `places`, and the `counts` in each bin.
+    /// Draws a set into `members`, and gives the `counts` in each bin.
     pub fn draw(
         &self,
         bins: &[Bin],
         stream: &mut Stream,
-        places: &mut Vec<u32>,
+        members: &mut Members,
         counts: &mut [f64],
     ) {
-        places.clear();
+        let mut wanted = self.size;
         for (index, (bin, band)) in bins.iter().zip(&self.within).enumerate() {
-            let wanted = self.size - places.len();
             let mut mass = stream.uniform() * self.onwards[index].get(wanted);
             let mut count = 0;
-            for (candidate, chance) in (band.first..=wanted).zip(&band.chances) {
+            for (candidate, chance) in (band.first..wanted + 1).zip(&band.chances) {
                 let part = chance * self.onwards[index + 1].get(wanted - candidate);
                 count = if part > 0.0 { candidate } else { count };
                 mass -= part;
@@ -116,16 +115,51 @@ impl Proposal {
                     break;
                 }
             }
-            counts[index] = count as f64;
+            (counts[index], wanted) = (count as f64, wanted - count);
             // Floyd's method, which needs no retries however full the bin gets.
-            let first = places.len();
             for reach in bin.len - count..bin.len {
-                let place = (bin.start + stream.below(reach + 1)) as u32;
-                match places[first..].binary_search(&place) {
-                    Ok(_) => places.push((bin.start + reach) as u32),
-                    Err(slot) => places.insert(first + slot, place),
-                }
+                let place = bin.start + stream.below(reach + 1);
+                members.insert(if members.contains(place) { bin.start + reach } else { place });
             }
         }
+    }
+}
+
+/// Places as bits, from which they come out in order without a sort.
+pub struct Members {
+    words: Vec<u64>,
+    /// A bit for each word that is not 0.
+    summary: Vec<u64>,
+    places: Vec<u32>,
+}
+
+impl Members {
+    pub fn new(genes: usize) -> Self {
+        let words = vec![0; genes.div_ceil(64)];
+        Self { summary: vec![0; words.len().div_ceil(64)], words, places: Vec::new() }
+    }
+
+    fn contains(&self, place: usize) -> bool {
+        self.words[place / 64] >> (place % 64) & 1 == 1
+    }
+
+    fn insert(&mut self, place: usize) {
+        self.words[place / 64] |= 1 << (place % 64);
+        self.summary[place / 4096] |= 1 << (place / 64 % 64);
+    }
+
+    /// The places, ascending. The set is left empty.
+    pub fn take(&mut self) -> &[u32] {
+        self.places.clear();
+        for (group, summary) in self.summary.iter_mut().enumerate() {
+            while *summary != 0 {
+                let index = 64 * group + summary.trailing_zeros() as usize;
+                let word = &mut self.words[index];
+                self.places.push(64 * index as u32 + word.trailing_zeros());
+                *word &= *word - 1;
+                *summary &= *summary - u64::from(*word == 0);
+            }
+        }
+        &self.places
     }
 }

@@ -8,7 +8,8 @@
 use fearless_simd::dispatch;
 
 use super::bins::{Bin, Bins};
-use super::proposal::Proposal;
+use super::explore;
+use super::proposal::{Members, Proposal};
 use super::tilt::{Goal, Tilt};
 use crate::random::Stream;
 use crate::running_sum::{ROUNDING, Ranking, Reading};
@@ -21,6 +22,9 @@ const RELEVANT: f64 = 6.0;
 const SPACING: f64 = 2.0;
 const MOST_TILTS: f64 = 48.0;
 const TARGET_ERROR: f64 = 0.15;
+const DOUBTFUL_ERROR: f64 = 0.3;
+/// A second try aims lower by this many steps, as a height at the very limit has no finite tilt.
+const EASING: f64 = 3.0;
 const BATCH: usize = 128;
 const MOST_DRAWS: usize = 32 * BATCH;
 
@@ -61,23 +65,59 @@ impl<'a> Tails<'a> {
         (mean * size as f64).max(self.lightest_first[(weighted - 1) / 2][0])
     }
 
-    /// The chance that a random set scores `height` or more, unless no draw did.
+    /// The chance that a random set scores as high as the one at `places`, unless no draw did.
     pub fn estimate(
         &self,
         context: &Context,
-        size: usize,
-        height: f64,
+        places: Vec<u32>,
         seed: u64,
     ) -> Outcome<Option<Tail>> {
-        let genes = self.ranking.len();
+        let (genes, size) = (self.ranking.len(), places.len());
+        let height = self.ranking.score(&places, self.reading);
         let goal = Goal { genes, size, height, usual_weight: self.usual_weight(size) };
-        let tilts = self.tilts(&goal);
+        let mut stream = Stream::within(seed, size as u64, height.to_bits() >> 20);
+        let tilted = self.by_tilting(context, &goal, &goal, &mut stream)?;
+        if tilted.as_ref().is_some_and(|tail| tail.error < DOUBTFUL_ERROR) {
+            return Ok(tilted);
+        }
+        let lower =
+            Goal { height: height * (1.0 - EASING / (genes - size) as f64).max(0.9), ..goal };
+        let eased = self.by_tilting(context, &goal, &lower, &mut stream)?;
+        let reaches = |places: &[u32]| self.reaches(places, &goal);
+        let (bins, log_odds) = explore::learn(context, genes, places, reaches, &mut stream)?;
+        let learnt = match Proposal::new(&bins, log_odds, size, &self.factorials) {
+            Some(proposal) => {
+                self.sample(context, &goal, &bins, &[proposal], &[0.0], &mut stream)?
+            }
+            None => None,
+        };
+        // A proposal that fits badly misses sets, so gives too small an estimate.
+        let least = |tail: &Tail| tail.log_p - 2.0 * tail.error;
+        Ok([tilted, eased, learnt]
+            .into_iter()
+            .flatten()
+            .max_by(|a, b| least(a).total_cmp(&least(b))))
+    }
+
+    fn reaches(&self, places: &[u32], goal: &Goal) -> bool {
+        self.ranking.score(places, self.reading) >= goal.height - ROUNDING
+    }
+
+    /// Tilts towards `aim`, and counts the sets that reach `goal`.
+    fn by_tilting(
+        &self,
+        context: &Context,
+        goal: &Goal,
+        aim: &Goal,
+        stream: &mut Stream,
+    ) -> Outcome<Option<Tail>> {
+        let tilts = self.tilts(aim);
         let bins = self.bins.cut_at(tilts.iter().map(|tilt| tilt.cut));
         let (mut proposals, mut log_shares) = (Vec::new(), Vec::new());
         for tilt in &tilts {
             context.check()?;
-            let log_odds = bins.iter().map(|bin| tilt.log_odds(&goal, bin)).collect();
-            let made = dispatch!(context.level, _ => Proposal::new(&bins, log_odds, size, &self.factorials));
+            let log_odds = bins.iter().map(|bin| tilt.log_odds(aim, bin)).collect();
+            let made = dispatch!(context.level, _ => Proposal::new(&bins, log_odds, goal.size, &self.factorials));
             if let Some(proposal) = made {
                 proposals.push(proposal);
                 // The masses are only bounds, so the mixture is kept flatter than they are.
@@ -89,8 +129,7 @@ impl<'a> Tails<'a> {
         }
         let log_total = log_sum_exp(&log_shares);
         log_shares.iter_mut().for_each(|share| *share -= log_total);
-        let mut stream = Stream::within(seed, size as u64, height.to_bits() >> 20);
-        self.sample(context, &goal, &bins, &proposals, &log_shares, &mut stream)
+        self.sample(context, goal, &bins, &proposals, &log_shares, stream)
     }
 
     fn sample(
@@ -109,7 +148,7 @@ impl<'a> Tails<'a> {
         let odds_by_bin: Vec<f64> = (0..bins.len())
             .flat_map(|bin| proposals.iter().map(move |p| p.log_odds[bin]))
             .collect();
-        let (mut places, mut counts) = (Vec::new(), vec![0.0; bins.len()]);
+        let (mut members, mut counts) = (Members::new(goal.genes), vec![0.0; bins.len()]);
         let (mut log_chances, mut log_weights) = (Vec::new(), Vec::new());
         let mut tail = None;
         for drawn in (BATCH..=MOST_DRAWS).step_by(BATCH) {
@@ -120,8 +159,8 @@ impl<'a> Tails<'a> {
                     left -= share;
                     left <= 0.0
                 });
-                proposals[chosen.unwrap_or(0)].draw(bins, stream, &mut places, &mut counts);
-                if self.ranking.score(&places, self.reading) < goal.height - ROUNDING {
+                proposals[chosen.unwrap_or(0)].draw(bins, stream, &mut members, &mut counts);
+                if !self.reaches(members.take(), goal) {
                     continue;
                 }
                 log_chances.clone_from(&log_bases);

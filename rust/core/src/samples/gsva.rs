@@ -20,7 +20,8 @@ const UNIT: f64 = (1u64 << 48) as f64;
 pub fn gsva(context: &Context, matrix: ArrayView2<f64>, sets: &Sets) -> Outcome<Vec<f64>> {
     let genes = matrix.nrows();
     let above_half = |step| libm::erf(step as f64 / STEPS / std::f64::consts::SQRT_2) / 2.0;
-    let table: Vec<i64> = (0..=REACH).map(|step| (above_half(step) * UNIT).round() as i64).collect();
+    let table: Vec<i64> =
+        (0..=REACH).map(|step| (above_half(step) * UNIT).round() as i64).collect();
     let levels =
         context.map(genes, |gene| Ok(kernel_levels(&matrix.row(gene).to_vec(), &table)))?;
 
