@@ -12,7 +12,8 @@ import setwise as sw
 
 
 def table(_=None):
-    return sw.gsea(*made_up.study()).table
+    files = sw.example.EXPRESSION, sw.example.SAMPLES, sw.example.SETS
+    return sw.gsea(*files, id_map=sw.example.PROBES, permutations=100).table
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

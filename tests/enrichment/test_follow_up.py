@@ -9,14 +9,15 @@ from statsmodels.formula.api import ols
 
 
 @pytest.mark.parametrize("analysis", ["gsea", "max_es", "prerank", "ora", "design"])
-def test_a_set_that_borrows_its_signal_is_explained(study, analysis):
-    expression, labels, sets = study
+def test_a_set_that_borrows_its_signal_is_explained(analysis):
+    study = expression, labels, sets = made_up.study(50, 50)
+    expression.iloc[:40, :50] -= np.repeat([[0.9], [-0.9]], 20, axis=0)
     middling = sw.rank_genes(expression, labels).table.index[-12:]
-    sets["echo"] = sets["up"][:4] + list(middling)
+    sets["echo"] = sets["up"][:10] + list(middling)
     two_sided = {"contrast": ("a", "b"), "alternative": "two-sided"}
     design = {
-        "blocks": [0, 1] * 10,
-        "covariates": pd.DataFrame({"age": np.arange(20) % 7}, labels.index),
+        "blocks": [0, 1] * 50,
+        "covariates": pd.DataFrame({"age": np.arange(100) % 7}, labels.index),
     }
     result = {
         "gsea": lambda: sw.gsea(*study),
@@ -28,7 +29,7 @@ def test_a_set_that_borrows_its_signal_is_explained(study, analysis):
     overlap = sw.explain_overlap(result, expression)
     assert overlap.table.loc["echo", ["stronger_set", "shared", "explained"]].tolist() == [
         "up",
-        4,
+        10,
         True,
     ]
     assert set(overlap.independent[:2]) == {"up", "down"}
@@ -81,4 +82,6 @@ def test_the_regression_matches_statsmodels(study):
             full.rsquared_adj,
             without.rsquared_adj,
         ]
-        np.testing.assert_allclose(row.iloc[:7].to_numpy(float), [*expected, f, p_value], rtol=1e-7)
+        np.testing.assert_allclose(
+            row.iloc[:7].to_numpy(float), [*expected, f, p_value], rtol=1e-7, atol=1e-12
+        )

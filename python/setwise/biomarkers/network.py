@@ -121,12 +121,15 @@ class RelationsResult(Result):
 
     @property
     def finding(self) -> str:
+        shared = f"The groups share {counted(len(self.overlap), 'gene')}."
+        if self.table.empty:
+            return f"{shared} No known relation links them."
         linked = {*self.table.index.get_level_values(0), *self.table.index.get_level_values(1)}
         reach = " and ".join(
             f"{len(linked.intersection(g))} of {len(g)} in {n}" for n, g in self.groups.items()
         )
         return (
-            f"The groups share {counted(len(self.overlap), 'gene')}. {counted(len(self.table), 'relation')}"
+            f"{shared} {counted(len(self.table), 'relation')}"
             f" from {counted(len(self.references), 'reference')} link {reach}."
         )
 

@@ -28,12 +28,8 @@ class SrvsResult(Result):
 
     @property
     def finding(self) -> str:
-        ends = self.params["contrast"] or (
-            "samples with a high phenotype",
-            "samples with a low one",
-        )
         top = self.table["weight"].head(3)
-        leaders = ", ".join(f"{gene} (higher in {ends[int(w < 0)]})" for gene, w in top.items())
+        leaders = ", ".join(f"{gene} ({self._ends[int(w < 0)]})" for gene, w in top.items())
         state = "settled after" if self.converged else "had not settled after"
         return (
             f"Of {counted(len(self.table), 'gene')}, the top are {leaders}. The weights {state}"
@@ -54,7 +50,9 @@ class SrvsResult(Result):
     def _drawings(self) -> dict[str, Drawing]:
         trace = self.trace.to_frame("Change")
         return {
-            "scores": lambda ax: plots.scores(self.table["weight"].head(20), "SRVS weight", ax=ax),
+            "scores": lambda ax: plots.scores(
+                self.table["weight"].head(20), "SRVS weight", self._ends, ax=ax
+            ),
             "trace": lambda ax: plots.curves(
                 trace, "Sweep", "Relative change of the mean", log=True, ax=ax
             ),

@@ -52,7 +52,9 @@ class StudyResult(Result):
     def _drawings(self) -> dict[str, Drawing]:
         tables = self.tables
         drawings: dict[str, Drawing] = {
-            "scores": lambda ax: plots.scores(self.table["weight"].head(20), "SRVS weight", ax=ax),
+            "scores": lambda ax: plots.scores(
+                self.table["weight"].head(20), "SRVS weight", self._ends, ax=ax
+            ),
             "accuracy": lambda ax: draw_accuracy(
                 tables["accuracy"], tables["validation"].index, ax
             ),

@@ -69,11 +69,12 @@ class ValidationResult(Result):
         verdict = "better than" if self.p_value < LEVEL else "no better than"
         published = self.params["protocol"] == "published"
         chance = "random genes, by an optimistic test" if published else "chance"
+        panel = ", ".join(self.genes[:8]) + " and others" * (len(self.genes) > 8)
         return (
-            f"Genes ranked by {self.comparison.index[0]} tell {a} from {b} with a balanced accuracy of"
-            f" {self.balanced_accuracy:.0%} (accuracy {self.accuracy:.0%}; guessing the larger class gives"
-            f" {self.majority_accuracy:.0%}). That is {verdict} {chance} (p = {self.p_value:.3g}). The"
-            f" panel has {counted(len(self.genes), 'gene')}: {', '.join(self.genes[:8])}{', ...' * (len(self.genes) > 8)}."
+            f"Genes ranked by {self.comparison.index[0]} tell {a} from {b} with a balanced accuracy"
+            f" of {self.balanced_accuracy:.0%} (accuracy {self.accuracy:.0%}; guessing the larger"
+            f" class gives {self.majority_accuracy:.0%}). That is {verdict} {chance}"
+            f" (p = {self.p_value:.3g}). The panel has {counted(len(self.genes), 'gene')}: {panel}."
         )
 
     @property

@@ -34,6 +34,8 @@ def reporting() -> Iterator[list[str]]:
             shown.append(str(message))
             click.echo(f"Warning: {message}", err=True)
 
+    # A name that the terminal cannot show must not end the run.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     with warnings.catch_warnings():
         warnings.simplefilter("always", SetwiseWarning)
         warnings.showwarning = show  # type: ignore[assignment]

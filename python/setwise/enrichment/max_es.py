@@ -54,7 +54,7 @@ class MaxEsResult(WalkResult):
         return (
             f"{self.top_set} scores highest of {len(self.table):,} sets, with its genes"
             f" {self._ends[int(score < 0)]} (ES {score:.1f}). That is {verdict} the best set reaches"
-            f" by chance (global p = {self.p_value:.3g})."
+            f" by chance (global p = {self.p_value:.4g})."
         )
 
     @property

@@ -59,7 +59,8 @@ class OverlapResult(Result):
             f"Each of the strongest sets of a {self.params['analysis']} analysis that shares at least"
             f" {self.params['min_shared']:.0%} of its genes with a stronger, unexplained set was tested"
             " again without those genes. It counts as explained if the remainder has a nominal"
-            f" p-value of {LEVEL} or more, the opposite direction, or under {_SMALLEST_REMAINDER} genes."
+            f" p-value of at least {LEVEL} and twice the whole set's, the opposite direction, or"
+            f" under {_SMALLEST_REMAINDER} genes."
         )
 
     def _tables(self) -> dict[str, pd.DataFrame]:
@@ -142,7 +143,9 @@ def explain_overlap(
         if effect == "es"
         else True
     )
-    pairs["explained"] = ~((pairs["remainder_p_value"] < LEVEL) & same_way)
+    # A set that was never significant must also have lost something.
+    bar = np.maximum(LEVEL, 2 * whole["p_value"].to_numpy())
+    pairs["explained"] = ~((pairs["remainder_p_value"] < bar) & same_way)
     settings = {"analysis": result.kind, "top": len(table), "min_shared": min_shared}
     return OverlapResult(
         table=_attribute(table, pairs),

@@ -36,13 +36,9 @@ class RankGenesResult(Result):
         passed = f"{(table['fwer'] < LEVEL).sum():,} reached FWER < {LEVEL}"
         if "fdr" in table:
             passed += f", and {(table['fdr'] < LEVEL).sum():,} FDR < {LEVEL}"
-        ends = self.params["contrast"] or (
-            "samples with a high phenotype",
-            "samples with a low one",
-        )
         return (
-            f"Of {len(table):,} genes, {passed}. The strongest is {top.name}: higher in"
-            f" {ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER {top['fwer']:.3g})."
+            f"Of {len(table):,} genes, {passed}. The strongest is {top.name}:"
+            f" {self._ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER {top['fwer']:.3g})."
         )
 
     @property
@@ -55,7 +51,9 @@ class RankGenesResult(Result):
     def _drawings(self) -> dict[str, Drawing]:
         top = self.table.index[0], abs(self.table["score"].iloc[0]), self.table["fwer"].iloc[0]
         return {
-            "scores": lambda ax: plots.scores(self.table["score"].head(20), "Score", ax=ax),
+            "scores": lambda ax: plots.scores(
+                self.table["score"].head(20), "Score", self._ends, ax=ax
+            ),
             "maxima": lambda ax: plots.null_maxima(self.null_maxima, *top, noun="gene", ax=ax),
         }
 

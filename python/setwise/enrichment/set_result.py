@@ -42,11 +42,6 @@ class SetResult(Result):
 
     sets: GeneSets
 
-    @property
-    def _ends(self) -> tuple[str, str]:
-        """What a positive and a negative effect mean."""
-        raise NotImplementedError
-
     def _strongest(self) -> pd.DataFrame:
         grouped = self.table.index.nlevels > 1
         return self.table.sort_values("p_value", kind="stable") if grouped else self.table

@@ -62,7 +62,9 @@ class TraitResult(Result):
             raise InputError(f"Name one set of the table, which has {listed(self.table.index, 3)}.")
         row = self.table.loc[names[0]]
         caption = f"adjusted R² {row['r2_adjusted']:.2f}, p {row['p_value']:.2g}"
-        return plots.scatter(self.scores.loc[names[0]], self.trait, caption, ax=ax)
+        return plots.scatter(
+            self.scores.loc[names[0]].rename(f"Score of {names[0]}"), self.trait, caption, ax=ax
+        )
 
     def _drawings(self) -> dict[str, Drawing]:
         return {"scatter": lambda ax: self._draw_rows((self.table.index[0],), ax)}
@@ -160,7 +162,7 @@ def _fit(scores: Floats, trait: Floats, nuisance: Floats) -> Floats:
     slope = x @ y / squares
     variance = np.maximum(y @ y - slope**2 * squares, 1e-30 * total) / freedom
     f = slope**2 * squares / variance
-    without = 1 - y @ y / (freedom + 1) / total
+    without = 1 - y @ y / (freedom + 1) / total if basis.shape[1] > 1 else 0.0
     p_value = np.maximum(special.fdtrc(1, freedom, f), statistics.SMALLEST_P)
     columns = count, slope, np.sqrt(variance / squares), 1 - variance / total, without, f, p_value
     return np.column_stack(np.broadcast_arrays(*columns))

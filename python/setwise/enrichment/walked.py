@@ -73,15 +73,6 @@ class WalkResult(SetResult):
 
     ranking: Any
 
-    @property
-    def _ends(self) -> tuple[str, str]:
-        """What the top and the bottom of the ranking stand for."""
-        if contrast := self.params.get("contrast"):
-            return f"higher in {contrast[0]}", f"higher in {contrast[1]}"
-        if "metric" in self.params:
-            return "rising with the phenotype", "falling with the phenotype"
-        return "at the top of the ranking", "at the bottom of the ranking"
-
     def _scores(self, group: str | None) -> pd.Series:
         return self.ranking
 

@@ -140,7 +140,7 @@ class _Layout:
         types[names[self.ids]] = pyarrow.string()
         try:
             table = csv.read_csv(
-                pyarrow.py_buffer(block.encode()),
+                text.for_arrow(block),
                 csv.ReadOptions(column_names=names, block_size=1 << 22),
                 csv.ParseOptions(delimiter=self.delimiter),
                 csv.ConvertOptions(

@@ -131,15 +131,11 @@ def _stream(path: PathLike, blocks: Iterator[str]) -> Iterator[tuple[Any, Any, A
     for block in blocks:
         try:
             part = csv.read_csv(
-                pyarrow.py_buffer(block.encode()),
+                text.for_arrow(block.rstrip() + "\n"),
                 csv.ReadOptions(column_names=names),
-                csv.ParseOptions(delimiter="\t", invalid_row_handler=_skip_blank),
+                csv.ParseOptions(delimiter="\t"),
                 csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.int64())),
             ).drop_null()
         except pyarrow.ArrowInvalid as error:
             raise InputError(f"{path} is not a sound gene2pubmed file: {error}") from None
         yield part["taxon"].to_numpy(), part["gene"].to_numpy(), part["paper"].to_numpy()
-
-
-def _skip_blank(row: Any) -> str:
-    return "error" if row.text.strip() else "skip"

@@ -96,6 +96,13 @@ def blocks(path: PathLike) -> Iterator[str]:
                 limits.check_expansion(path, size, total)
 
 
+def for_arrow(block: str) -> Any:
+    """The text in Arrow's own memory. If its threads held Python's, exiting could abort."""
+    import pyarrow
+
+    return pyarrow.scalar(block, pyarrow.large_string()).as_buffer()
+
+
 def read_text(path: PathLike) -> str:
     return join(path, blocks(path))
 

@@ -11,7 +11,7 @@ from setwise import _core, ids
 from setwise.errors import InputError, Notes, counted, listed
 from setwise.gene_sets import encode
 from setwise.io import medline
-from setwise.io.table import as_table, id_column
+from setwise.io.table import GENE_COLUMNS, as_table, id_column, refuse_totals
 from setwise.io.text import as_path, is_path
 from setwise.literature.stop_words import STOP_WORDS
 from setwise.work import Work
@@ -62,8 +62,10 @@ def of_documents(source: Any, notes: Notes, work: Work) -> Terms:
             raise InputError(
                 f"{table.origin} needs a 'text' column. It has {listed(table.names, 20)}."
             )
-        key = id_column(table.names, table.columns)
+        named = table.find(GENE_COLUMNS)
+        key = id_column(table.names, table.columns) if named is None else named
         genes, texts = table.text(key), list(table.columns[column])
+        refuse_totals(table.origin, "".join(genes[-1:]))
         if (entrez := table.find(("entrez", "entrezid", "geneid"))) not in (None, key):
             other_ids = pd.Series(table.text(entrez or 0), genes)
     usable = np.array([isinstance(text, str) for text in texts], bool) & (genes != "")

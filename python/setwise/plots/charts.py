@@ -70,13 +70,13 @@ def dots(top: pd.DataFrame, names: tuple[str, str], *, ax: Any) -> Any:
     return ax
 
 
-def scores(values: pd.Series, name: str, *, ax: Any) -> Any:
+def scores(values: pd.Series, name: str, ends: tuple[str, str], *, ax: Any) -> Any:
     ax = _rows(ax, values.index, 0.2)
     ax.barh(
         range(len(values)), values, 0.7, color=np.where(values < 0, style.DOWN, style.UP).tolist()
     )
     ax.axvline(0, color=style.INK, linewidth=0.8)
-    ax.set_xlabel(name)
+    ax.set_xlabel(f"{name} (positive: {style.label(ends[0])})")
     style.title(ax, "The top genes")
     return ax
 

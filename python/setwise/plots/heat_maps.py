@@ -52,7 +52,8 @@ def heat_map(
     image = ax.imshow(
         scaled[np.ix_(rows, columns)], aspect="auto", interpolation="nearest", **shading
     )
-    _name(ax, values.index[rows], values.columns[columns])
+    _name(ax, values.index[rows], values.columns[columns] if len(columns) <= 60 else [])
+    ax.set_xlabel(f"{len(columns):,} samples" if len(columns) > 60 and labels is None else "")
     if labels is not None and labels.dtype.kind != "f":
         classes = labels.value_counts().sort_index()
         ax.set_xticks(classes.cumsum() - classes / 2 - 0.5, list(map(style.label, classes.index)))

@@ -53,7 +53,7 @@ def legend(ax: Any, handles: list[Any], names: list[Any], **placing: Any) -> Non
 def name_rows(ax: Any, names: Any) -> None:
     """Name rows 0, 1, … from the top down."""
     ax.set_yticks(
-        range(len(names)), [label(name) for name in names], fontsize=SMALL, linespacing=0.9
+        range(len(names)), [label(name) for name in names], fontsize=SMALL, linespacing=1.0
     )
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)

@@ -62,6 +62,15 @@ class Result:
         """How it was done, for a paper."""
         raise NotImplementedError
 
+    @property
+    def _ends(self) -> tuple[str, str]:
+        """What a positive and a negative effect mean."""
+        if contrast := self.params.get("contrast"):
+            return f"higher in {contrast[0]}", f"higher in {contrast[1]}"
+        if "contrast" in self.params:
+            return "rising with the phenotype", "falling with the phenotype"
+        return "at the top of the ranking", "at the bottom of the ranking"
+
     def _drawings(self) -> dict[str, Drawing]:
         """The summary plots by kind, the default first."""
         raise NotImplementedError
