@@ -10,9 +10,10 @@ import sys
 import time
 from pathlib import Path
 
-import inputs
 import numpy as np
 import pandas as pd
+
+import inputs
 import setwise as sw
 from run import peak_megabytes
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 import setwise as sw
 
 
@@ -187,6 +188,7 @@ def probe_quality(expression, id_map, model, genes):
 
 def _sweep(values, response, window, random):
     from sklearn.linear_model import orthogonal_mp
+
     from setwise.biomarkers.candidates import GENES_PER_WINDOW
 
     weights = np.zeros(values.shape[1])
@@ -254,9 +256,8 @@ def read_table(path, **_):
     if path.suffix in (".parquet", ".xlsx"):
         engine = {"engine": "calamine"} if path.suffix == ".xlsx" else {}
         return lambda: (pd.read_excel if engine else pd.read_parquet)(path, **engine)
-    text = path.open("rb") if path.suffix != ".gz" else gzip.open(path)
     marks = (b"#", b"!", b"^", b"\n")
-    with text:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as text:
         skipped = next(n for n, line in enumerate(text) if not line.startswith(marks))
     skipped += ".gct" in path.name
     if skipped:

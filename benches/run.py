@@ -16,10 +16,12 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
-import inputs
 import pandas as pd
+
+import inputs
 import peers
 import setwise as sw
 from cases import CASES
@@ -131,7 +133,8 @@ def _row(number, case, levels, *, alone):
 def _imports():
     for module in ("setwise", "pandas"):
         words = [sys.executable, "-c", f"import {module}"]
-        yield f"`import {module}` takes {median_seconds(lambda w=words: subprocess.run(w), 8):.3f} s."
+        seconds = median_seconds(partial(subprocess.run, words, check=True), 15)
+        yield f"`import {module}` takes {seconds:.2f} s."
 
 
 def main():

@@ -8,9 +8,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-import setwise as sw
 from scipy.stats import ttest_ind
 from sklearn.linear_model import LassoCV
+
+import setwise as sw
 
 SHAPES = [(80, 118), (500, 80), (3000, 80), (3000, 200)]
 REPEATS, PLANTED, TOP = 30, np.arange(0, 80, 10), 16

@@ -7,9 +7,10 @@ standard deviation in the first group, and tests that set.
 
 import warnings
 
-import inputs
 import numpy as np
 import pandas as pd
+
+import inputs
 import setwise as sw
 
 REPEATS = 300

@@ -1,12 +1,13 @@
 import os
 from pathlib import Path
 
-import made_up
 import matplotlib
-from matplotlib import pyplot
 import pytest
-import setwise as sw
 from hypothesis import HealthCheck, settings
+from matplotlib import pyplot
+
+import made_up
+import setwise as sw
 
 matplotlib.use("Agg")
 shared = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 import pandas as pd
+
 import setwise as sw
 
 HOSTILE = ["<script>alert(1)</script>", "../x", "$a$", "=1+1", '"quoted', "_x $\\bad{$ {{ 7*7 }}"]
@@ -68,7 +69,7 @@ def relations():
     rows += [(f"G{n}", "gene", f"G{n + 3}", "gene", "binds", str(100 + n)) for n in range(50)]
     rows += [("aspirin", "chemical", f"G{n}", "gene", "inhibits", "7") for n in range(0, 40, 2)]
     return pd.DataFrame(
-        rows, columns="source source_type target target_type relation reference".split()
+        rows, columns=["source", "source_type", "target", "target_type", "relation", "reference"]
     )
 
 

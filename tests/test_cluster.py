@@ -5,13 +5,14 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import anndata
 import dask.array
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
-import setwise as sw
 from distributed import Client
 from scipy import sparse
+
+import made_up
+import setwise as sw
 from setwise.cluster import Cluster
 
 # Dask's own sockets and threads are noisy as they close.

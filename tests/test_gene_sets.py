@@ -1,9 +1,10 @@
 import pickle
 
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
+
+import setwise as sw
 
 SETS = sw.GeneSets({"a": list("WXY"), "b": list("XYZ"), "c": ["V"]}, descriptions={"a": "first"})
 WORDS = st.text("abXY<>$=\"',;é-", min_size=1, max_size=6)

@@ -1,7 +1,8 @@
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
+
+import made_up
 import setwise as sw
 
 PROBES = pd.DataFrame(

@@ -6,8 +6,9 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import made_up
 import pytest
+
+import made_up
 import setwise as sw
 
 

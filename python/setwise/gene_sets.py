@@ -80,7 +80,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         except TypeError as error:
             raise InputError(f"Genes must be text or numbers ({error}).") from None
         cleaned = ids.clean(raw)
-        targets, genes = pd.factorize(np.where(cleaned == "", None, cleaned))
+        targets, genes = pd.factorize(np.where(cleaned == "", np.nan, cleaned))
         self._names, self._genes = names, genes
         self._sets = encode(list(map(len, lists)), codes + 1).renumber(np.append(-1, targets))
         if isinstance(sets, GeneSets):

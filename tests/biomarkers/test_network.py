@@ -1,8 +1,9 @@
-import made_up
 import pandas as pd
 import pytest
-import setwise as sw
 from scipy import stats
+
+import made_up
+import setwise as sw
 
 RELATIONS = made_up.relations()
 

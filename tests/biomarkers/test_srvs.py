@@ -1,14 +1,15 @@
-import made_up
 import numpy as np
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import lars_path, orthogonal_mp
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import made_up
+import setwise as sw
 from setwise import _core
 from setwise.sklearn import SRVSSelector
 from setwise.work import Work
-from sklearn.linear_model import lars_path, orthogonal_mp
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 
 def problem(seed, genes=25, samples=30):

@@ -1,12 +1,13 @@
-import made_up
 import numpy as np
 import pytest
-import setwise as sw
 from scipy import stats
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+import made_up
+import setwise as sw
 
 LABELS = made_up.classes(16, 102)
 

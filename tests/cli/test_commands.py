@@ -3,12 +3,13 @@ import subprocess
 import sys
 
 import click
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
-import setwise as sw
 from click.testing import CliRunner
+
+import made_up
+import setwise as sw
 from setwise.cli import main
 
 
@@ -80,18 +81,18 @@ def test_the_command_gives_the_functions_table(files, study):
         ),
         ("cohesion sets.gmt model --background model --match-literature", ("up", "down"), "lpv"),
         (
-            "probe-quality array.tsv map.tsv model --genes hits.txt --gold hits.txt --windows 10,20",
+            "probe-quality array.tsv map.tsv model --gold hits.txt --windows 10,20",
             "G",
             "recall",
         ),
         ("srvs x.tsv labels.tsv --candidates hits.txt --solver homotopy", "G", "frequency"),
         (
-            "validate-biomarkers x.tsv labels.tsv --rank-by t --rank-by srvs --folds loo --permutations 2",
+            "validate-biomarkers x.tsv labels.tsv --rank-by t --rank-by srvs --folds 3",
             "t",
             "accuracy",
         ),
         (
-            "biomarker-study x.tsv labels.tsv --relations known.tsv --entity asthma --permutations 9",
+            "biomarker-study x.tsv labels.tsv --relations known.tsv --entity asthma",
             "G",
             "rscore",
         ),
@@ -188,7 +189,8 @@ def test_from_a_geo_download_to_the_cell_cycle_in_one_command(data):
     )
     pooled = printed(f"gsea {series} {rest} --label-column tissue --contrast '{tumour}' '{other}'")
     paired = printed(
-        f"gsea {series} {data}/geo/gse14520_samples.tsv {rest} --label-column tissue --blocks patient"
+        f"gsea {series} {data}/geo/gse14520_samples.tsv {rest} --label-column tissue --blocks"
+        " patient"
     )
     for name in ("HALLMARK_E2F_TARGETS", "HALLMARK_G2M_CHECKPOINT"):
         assert (pooled.at[name, "higher_in"], paired.at[name, "higher_in"]) == (tumour, "tumour")

@@ -1,13 +1,14 @@
 from itertools import permutations, product
 from pathlib import Path
 
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+
+import made_up
 import setwise as sw
 from naive import enrichment as naive
-from scipy import stats
 
 LIMMA = pd.read_csv(Path(__file__).parents[1] / "stored/limma.tsv", sep="\t", index_col=0)
 AGES = [31, 45, 52, 38, 60, 27, 44, 58, 35, 49, 63, 40]

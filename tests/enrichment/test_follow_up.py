@@ -1,11 +1,12 @@
 """From a hit to a finding: overlap, the co-regulated core, atlas sets and traits."""
 
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
-import setwise as sw
 from statsmodels.formula.api import ols
+
+import made_up
+import setwise as sw
 
 
 @pytest.mark.parametrize("analysis", ["gsea", "max_es", "prerank", "ora", "design"])
@@ -43,7 +44,7 @@ def test_overlap_refuses_other_data_than_the_results(results):
 
 def test_the_core_is_the_genes_that_move_together():
     array, id_map = made_up.probes()
-    wanted = made_up.genes(400)[30:60] + ["G200"]
+    wanted = [*made_up.genes(60)[30:], "G200"]
     core = sw.coregulated_core(array, wanted, id_map=id_map, min_correlation=0.5)
     assert set(core.core) == set(made_up.genes(60)[40:])
     both_sides = sw.coregulated_core(

@@ -1,12 +1,13 @@
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
-from naive import enrichment as naive
 from scipy import stats
+
+import made_up
+import setwise as sw
+from naive import enrichment as naive
 from setwise import _core
 
 
@@ -60,7 +61,7 @@ def test_a_continuous_phenotype_is_correlated(study, metric):
 
 
 def test_the_floor_raises_deviations_and_warns_where_it_swamps_them(study):
-    expression, labels, sets = study
+    expression, labels, _ = study
     with pytest.warns(sw.SetwiseWarning, match="replaces the deviation"):
         ranking = sw.gsea(*study, sd_floor=0.2, permutations=20).ranking
     expected = naive.two_class(expression.to_numpy(), (labels == "a").to_numpy(), floor=0.2)

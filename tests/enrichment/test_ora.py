@@ -1,10 +1,11 @@
-import made_up
 import numpy as np
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+
+import made_up
+import setwise as sw
 
 
 @given(
@@ -38,7 +39,7 @@ def test_matches_scipy(seed, total, alternative):
 
 def test_list_and_sets_are_cut_to_the_background():
     sets = {"hit": made_up.genes(30), "missed": made_up.genes(20)[10:]}
-    result = sw.ora(["G0", "G1", "G25"], sets, background=made_up.genes(20) + ["other"])
+    result = sw.ora(["G0", "G1", "G25"], sets, background=[*made_up.genes(20), "other"])
     assert result.table[["size", "overlap"]].to_numpy().tolist() == [[20, 2], [10, 0]]
     assert any("'G25'" in note for note in result.notes)
     assert (

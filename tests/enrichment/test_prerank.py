@@ -1,15 +1,16 @@
 from itertools import combinations
 from math import comb
 
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
-from naive import enrichment as naive
 from scipy import stats
+
+import made_up
+import setwise as sw
+from naive import enrichment as naive
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*are tied:setwise.SetwiseWarning")
 

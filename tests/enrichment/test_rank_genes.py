@@ -1,8 +1,9 @@
-import made_up
 import numpy as np
+from scipy import stats
+
+import made_up
 import setwise as sw
 from naive import enrichment as naive
-from scipy import stats
 
 
 def test_sam_matches_the_twin_under_full_enumeration():

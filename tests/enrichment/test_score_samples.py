@@ -1,11 +1,12 @@
 import anndata
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse, stats
+
+import made_up
 import setwise as sw
 from naive import enrichment as naive
-from scipy import sparse, stats
 from setwise import _core
 
 METHODS = ["ssgsea", "aucell", "gsva", "zscore", "centroid"]

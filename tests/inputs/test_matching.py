@@ -1,10 +1,11 @@
 """Genes matched to sets, and samples to labels."""
 
 import anndata
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
+
+import made_up
 import setwise as sw
 
 
@@ -79,7 +80,7 @@ def test_the_first_class_is_never_the_first_to_appear(study):
 def test_three_classes_need_a_contrast_and_one_may_face_the_rest(study):
     expression, labels, sets = study
     three = labels.mask(np.arange(20) > 14, "c")
-    with pytest.raises(sw.InputError, match="3 classes: 'a', 'b', 'c'.*'rest'"):
+    with pytest.raises(sw.InputError, match=r"3 classes: 'a', 'b', 'c'.*'rest'"):
         sw.gsea(expression, three, sets)
     assert figures(expression, three, sets, contrast=("a", "rest"))[0]["es"].equals(
         figures(*study)[0]["es"]

@@ -4,6 +4,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+
 import setwise as sw
 
 GMT = b"a\tabout\tX\tY\n"
@@ -62,6 +63,6 @@ def test_enrichr_and_geo(local):
 
 @pytest.mark.parametrize("library", ["cut", "page", "absent", "../x"])
 def test_a_failure_leaves_nothing_behind(local, tmp_path, library):
-    with pytest.raises(sw.InputError, match="Could not download|may hold only"):
+    with pytest.raises(sw.InputError, match=r"Could not download|may hold only"):
         sw.fetch_enrichr(library, **local[0])
     assert not list(tmp_path.iterdir())

@@ -1,15 +1,16 @@
 import gzip
 
 import anndata
-import forms
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+
+import forms
+import made_up
+import setwise as sw
 
 ROWS = [
     ["gene", "Müller", "s2", "s3"],

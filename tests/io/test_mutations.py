@@ -1,4 +1,4 @@
-"""Whatever is done to a file, reading it gives a result or an InputError. `make fuzz` runs longer."""
+"""Whatever is done to a file, reading it gives a result or an InputError."""
 
 import contextlib
 import gzip
@@ -8,21 +8,25 @@ import zipfile
 from pathlib import Path
 
 import anndata
-import forms
-import made_up
 import pytest
-import setwise as sw
 from hypothesis import given
 from hypothesis import strategies as st
+
+import forms
+import made_up
+import setwise as sw
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 FRAME = made_up.noise(3, 3).round(2)
 TABLE = FRAME.to_csv(sep="\t")
-SERIES = "!Series_title\tx\n!Sample_geo_accession\ts0\ts1\ts2\n!Sample_characteristics_ch1\tt: a\tt: b\tt: a\n"
+SERIES = "!Series_title\tx\n!Sample_geo_accession\ts0\ts1\ts2\n"
+SERIES += "!Sample_characteristics_ch1\tt: a\tt: b\tt: a\n"
 SERIES += f"!series_matrix_table_begin\nID_REF{TABLE}!series_matrix_table_end\n"
-ARTICLE = "<PubmedArticle><MedlineCitation><PMID>{}</PMID><Article><ArticleTitle>{}</ArticleTitle></Article></MedlineCitation></PubmedArticle>\n"
+ARTICLE = "<PubmedArticle><MedlineCitation><PMID>{}</PMID><Article>"
+ARTICLE += "<ArticleTitle>{}</ArticleTitle></Article></MedlineCitation></PubmedArticle>\n"
 TEXTS = ["alpha beta", "beta gamma", "gamma delta", "delta alpha"]
+ARTICLES = "".join(ARTICLE.format(*article) for article in enumerate(TEXTS))
 LINKS = "#tax_id\tGeneID\tPubMed_ID\n" + "".join(
     f"9606\t{n}\t{p}\n" for n in range(4) for p in (n, n + 1)
 )
@@ -69,7 +73,7 @@ SAMPLES = {
         sw.LiteratureModel.from_documents,
     ),
     "x.xml": (
-        f"<PubmedArticleSet>\n{''.join(ARTICLE.format(*a) for a in enumerate(TEXTS))}</PubmedArticleSet>",
+        f"<PubmedArticleSet>\n{ARTICLES}</PubmedArticleSet>",
         from_medline,
     ),
 }

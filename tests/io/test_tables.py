@@ -3,10 +3,11 @@
 import json
 from itertools import zip_longest
 
-import forms
 import numpy as np
 import pandas as pd
 import pytest
+
+import forms
 import setwise as sw
 
 SETS = {
@@ -123,7 +124,7 @@ def test_result_tables_are_ranked_by_their_statistic(write, header, rows, expect
 
 def test_blank_symbols_are_counted_and_repeats_need_a_choice(write):
     path = write("deseq2.csv", "id,stat,symbol\ne1,1,A\ne2,2,\ne3,-3,A\ne4,NA,B\n")
-    with pytest.raises(sw.InputError, match="'A'.*duplicates= one of 'max'"):
+    with pytest.raises(sw.InputError, match=r"'A'.*duplicates= one of 'max'"):
         sw.read_ranking(path, gene="symbol")
     ranking = sw.read_ranking(path, gene="symbol", duplicates="max_abs")
     assert ranking.to_dict() == {"A": -3}
@@ -158,7 +159,8 @@ def test_a_sheet_has_numbers_as_numbers_and_gaps_as_missing(write):
 
 
 def test_a_geo_platform_maps_probes_to_symbols(write):
-    text = "#ID = probe\n#Gene Symbol = symbol\nID\tGB_ACC\tGene Symbol\tENTREZ_GENE_ID\n1_at\tU1\tATM\t472\n2_at\tU2\t\t\n"
+    text = "#ID = probe\n#Gene Symbol = symbol\nID\tGB_ACC\tGene Symbol\tENTREZ_GENE_ID\n"
+    text += "1_at\tU1\tATM\t472\n2_at\tU2\t\t\n"
     assert sw.read_id_map(write("GPL1.txt", text)).to_dict() == {"1_at": "ATM"}
     assert sw.read_id_map(write("GPL1.txt", text), target="ENTREZ_GENE_ID").to_dict() == {
         "1_at": "472"

@@ -1,6 +1,7 @@
-import made_up
 import numpy as np
 import pytest
+
+import made_up
 import setwise as sw
 from naive import literature as naive
 

@@ -1,9 +1,10 @@
 import gzip
 
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
+
+import made_up
 import setwise as sw
 from naive import literature as naive
 

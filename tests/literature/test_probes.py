@@ -1,10 +1,11 @@
-import made_up
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+
+import made_up
 import setwise as sw
 from naive import literature as naive
-from scipy import stats
 
 ARRAY, ID_MAP = made_up.probes()
 GENES = made_up.genes(400)

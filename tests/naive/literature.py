@@ -4,6 +4,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 from scipy import stats
+
 from setwise.literature.stop_words import STOP_WORDS
 
 

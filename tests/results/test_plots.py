@@ -1,9 +1,10 @@
-import made_up
 import matplotlib
 import numpy as np
 import pytest
-import setwise as sw
 from matplotlib.figure import Figure
+
+import made_up
+import setwise as sw
 
 
 def test_every_plot_draws_on_the_axes_given_and_leaves_the_settings(results):

@@ -1,10 +1,11 @@
 import os
 import shutil
 
-import made_up
 import pytest
-import setwise as sw
 from playwright.sync_api import expect, sync_playwright
+
+import made_up
+import setwise as sw
 
 
 @pytest.fixture(scope="module")

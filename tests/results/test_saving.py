@@ -2,10 +2,11 @@ import json
 import zipfile
 from pathlib import Path
 
-import made_up
 import openpyxl
 import pandas as pd
 import pytest
+
+import made_up
 import setwise as sw
 from setwise.results.result import _KINDS
 
@@ -53,7 +54,7 @@ def test_a_result_replaces_an_earlier_one_and_no_other_file(results, tmp_path, w
     assert set(contents(tmp_path)) == {"mine.txt", "result.setwise", "table.tsv"}
     write("report.html", "mine too")
     before = contents(tmp_path)
-    with pytest.raises(sw.InputError, match="'report.html', which setwise did not write"):
+    with pytest.raises(sw.InputError, match=r"'report\.html', which setwise did not write"):
         results["srvs"].save(tmp_path)
     assert contents(tmp_path) == before
 

@@ -135,7 +135,10 @@ class RelationsResult(Result):
 
     @property
     def methods(self) -> str:
-        return "Relations were counted once for each source, target and type, with an end in each group."
+        return (
+            "Relations were counted once for each source, target and type, with an end in each"
+            " group."
+        )
 
     def _drawings(self) -> dict[str, Drawing]:
         return {
@@ -166,7 +169,8 @@ def relations_between(
         found = ids.match(nodes, genes, notes)
         if (found < 0).any():
             notes.append(
-                f"No relation names {counted((found < 0).sum(), 'gene')} of {name}: {listed(genes[found < 0])}."
+                f"No relation names {counted((found < 0).sum(), 'gene')} of {name}:"
+                f" {listed(genes[found < 0])}."
             )
         groups[name] = tuple(
             nodes[place] if place >= 0 else gene for gene, place in zip(genes, found, strict=True)

@@ -18,7 +18,7 @@ from setwise.work import Work
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SrvsResult(Result):
-    """The result of `srvs`. `trace` has how far each sweep moved the mean, relative to its length."""
+    """The result of `srvs`. `trace` has each sweep's relative change of the mean."""
 
     kind = "srvs"
     title = "Sparse selection of biomarkers (SRVS)"
@@ -42,9 +42,10 @@ class SrvsResult(Result):
         solver = "orthogonal matching pursuit" if params["solver"] == "omp" else "the L1 homotopy"
         return (
             f"Standardised genes were shuffled into windows of up to {params['window']} (seed"
-            f" {params['seed']}). In each, the centred phenotype was fitted by {solver}, with at most"
-            f" {params['genes_per_window']} genes or until the residual fell to {params['residual']:g} of"
-            f" it. Weights were averaged over {len(self.trace):,} sweeps (Wang et al. 2016)."
+            f" {params['seed']}). In each, the centred phenotype was fitted by {solver}, with at"
+            f" most {params['genes_per_window']} genes or until the residual fell to"
+            f" {params['residual']:g} of it. Weights were averaged over {len(self.trace):,} sweeps"
+            " (Wang et al. 2016)."
         )
 
     def _drawings(self) -> dict[str, Drawing]:

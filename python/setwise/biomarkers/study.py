@@ -145,7 +145,9 @@ def biomarker_study(
             notes.warn(f"No {name} were tested. {error}")
     findings = [validation.finding]
     if len(groups) == 2:
-        steps["relations"] = relations_between(*groups.values(), network, names=("SRVS", "Rscore"))
+        steps["relations"] = relations_between(
+            groups["SRVS"], groups["Rscore"], network, names=("SRVS", "Rscore")
+        )
         findings.append(steps["relations"].finding)
     everything = [selection, *steps.values()]
     way_in = provenance.way_in(

@@ -84,10 +84,11 @@ class ValidationResult(Result):
         if params["protocol"] == "published":
             return f"{start}, leaving one out at a time (Wang et al. 2016). {_OPTIMISTIC}"
         return (
-            f"{start}, in {params['folds']} stratified folds (seed {params['seed']}). The scaling, the"
-            f" ranking and the number of genes (up to {params['max_genes']}, by an inner cross-validation)"
-            f" were learnt inside each fold. The p-value repeats all of this for up to"
-            f" {params['permutations']:,} permutations of the labels, stopping at {_ENOUGH_HITS} as accurate."
+            f"{start}, in {params['folds']} stratified folds (seed {params['seed']}). The scaling,"
+            f" the ranking and the number of genes (up to {params['max_genes']}, by an inner"
+            " cross-validation) were learnt inside each fold. The p-value repeats all of this for"
+            f" up to {params['permutations']:,} permutations of the labels, stopping at"
+            f" {_ENOUGH_HITS} as accurate."
         )
 
     def _tables(self) -> dict[str, pd.DataFrame]:
@@ -161,7 +162,7 @@ def validate_biomarkers(
     phenotype.require(3)
     pool = as_candidates(matrix, phenotype, candidates, notes)
     samples = len(phenotype.values)
-    plan = {
+    plan: dict[str, Any] = {
         "protocol": protocol,
         "folds": samples
         if published or folds == "loo"

@@ -67,7 +67,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
 
-        return Client(address, set_as_default=False)
+        return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
     except (OSError, ValueError) as error:

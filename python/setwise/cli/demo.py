@@ -1,7 +1,6 @@
 """A tour of the three methods on the example data."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -23,7 +22,7 @@ def demo(out: Path) -> None:
     with reporting():
         click.echo("27 ALL against 11 AML samples (Golub et al. 1999), with Gene Ontology sets.\n")
         genes = sw.collapse(example.EXPRESSION, example.PROBES)
-        study: tuple[Any, ...] = genes, sw.read_labels(example.SAMPLES)
+        study = genes, sw.read_labels(example.SAMPLES)
         sets, contrast = sw.read_gene_sets(example.SETS), ("AML", "ALL")
         show("gsea", sw.gsea(*study, sets, contrast=contrast))
         show("max_es", sw.max_es(*study, sets, contrast=contrast))

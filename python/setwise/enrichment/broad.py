@@ -44,7 +44,8 @@ class BroadResult(WalkResult):
     def methods(self) -> str:
         return (
             "The figures are those of the Broad's GSEA. Running sums and leading edges were worked"
-            f" out from its ranking, with the weight ({self.params['weight']:g}) that gives its scores."
+            f" out from its ranking, with the weight ({self.params['weight']:g}) that gives its"
+            " scores."
         )
 
 

@@ -27,7 +27,7 @@ def step_unit(size: Any, genes: int) -> Any:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MaxEsResult(WalkResult):
-    """The result of `max_es`. `null_maxima` has the highest score of any set in each permutation."""
+    """The result of `max_es`. `null_maxima` has each permutation's highest score."""
 
     kind = "max_es"
     title = "Test of the maximum enrichment score"
@@ -53,8 +53,8 @@ class MaxEsResult(WalkResult):
         verdict = "more than" if self.p_value < LEVEL else "no more than"
         return (
             f"{self.top_set} scores highest of {len(self.table):,} sets, with its genes"
-            f" {self._ends[int(score < 0)]} (ES {score:.1f}). That is {verdict} the best set reaches"
-            f" by chance (global p = {self.p_value:.4g})."
+            f" {self._ends[int(score < 0)]} (ES {score:.1f}). That is {verdict} the best set"
+            f" reaches by chance (global p = {self.p_value:.4g})."
         )
 
     @property

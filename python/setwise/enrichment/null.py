@@ -143,4 +143,7 @@ def describe_null(params: dict[str, Any]) -> str:
     }[params["null"]]
     if params["enumerated"]:
         return f"{text}. The null distribution came from all {params['draws']:,} {null}."
-    return f"{text}. The null distribution came from {params['draws']:,} {null} (seed {params['seed']})."
+    return (
+        f"{text}. The null distribution came from {params['draws']:,} {null} (seed"
+        f" {params['seed']})."
+    )

@@ -131,7 +131,10 @@ def ora(
         codes = [np.repeat(np.arange(len(lists), dtype=np.int32), len(matched)), order]
         levels = [ids.index(lists._names), index]
         index = pd.MultiIndex(levels, codes, names=["list", "set"], verify_integrity=False)
-    settings = {"alternative": alternative, "background": "annotated" if annotated else "given"}
+    settings: dict[str, Any] = {
+        "alternative": alternative,
+        "background": "annotated" if annotated else "given",
+    }
     settings |= {
         "background_size": len(universe),
         **provenance.set_settings(collection, min_size, max_size),
@@ -172,14 +175,18 @@ def _test_lists(
     order, log_p, shared = _core.rank_overlaps(
         runner, lists, sets._sets, total, alternative == "less"
     )
-    size, overlap, p_value = (
-        column.reshape(len(lists), -1)
-        for column in (sets._sets.sizes()[order], shared.sizes(), statistics.p_from_log(log_p))
-    )
+    shape = len(lists), len(sets)
+    size, overlap = sets._sets.sizes()[order].reshape(shape), shared.sizes().reshape(shape)
+    p_value = statistics.p_from_log(log_p).reshape(shape)
     concordant = overlap * (total - size - drawn + overlap)
     with np.errstate(divide="ignore"):
         odds_ratio = concordant / np.maximum((size - overlap) * (drawn - overlap), concordant == 0)
-    columns = {"set": order, "size": size, "overlap": overlap, "expected": size * (drawn / total)}
+    columns: dict[str, Any] = {
+        "set": order,
+        "size": size,
+        "overlap": overlap,
+        "expected": size * (drawn / total),
+    }
     columns |= {"odds_ratio": odds_ratio, "p_value": p_value}
     columns |= {
         "p_adjusted": statistics.adjust_sorted(p_value),

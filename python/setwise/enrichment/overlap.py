@@ -47,20 +47,26 @@ class OverlapResult(Result):
     @property
     def finding(self) -> str:
         explained = self.table[self.table["explained"]]
-        text = f"Of the {len(self.table)} strongest sets, {len(explained)} lose their signal without the genes of a stronger one"
+        text = (
+            f"Of the {len(self.table)} strongest sets, {len(explained)} lose their signal without"
+            " the genes of a stronger one"
+        )
         if len(explained):
             by = explained["stronger_set"].value_counts()
             text += f", {by.iloc[0]} of them to {by.index[0]}"
-        return f"{text}. That leaves {counted(len(self.independent), 'independent set')} with p < {LEVEL}."
+        return (
+            f"{text}. That leaves {counted(len(self.independent), 'independent set')} with p <"
+            f" {LEVEL}."
+        )
 
     @property
     def methods(self) -> str:
         return (
-            f"Each of the strongest sets of a {self.params['analysis']} analysis that shares at least"
-            f" {self.params['min_shared']:.0%} of its genes with a stronger, unexplained set was tested"
-            " again without those genes. It counts as explained if the remainder has a nominal"
-            f" p-value of at least {LEVEL} and twice the whole set's, the opposite direction, or"
-            f" under {_SMALLEST_REMAINDER} genes."
+            f"Each of the strongest sets of a {self.params['analysis']} analysis that shares at"
+            f" least {self.params['min_shared']:.0%} of its genes with a stronger, unexplained set"
+            " was tested again without those genes. It counts as explained if the remainder has a"
+            f" nominal p-value of at least {LEVEL} and twice the whole set's, the opposite"
+            f" direction, or under {_SMALLEST_REMAINDER} genes."
         )
 
     def _tables(self) -> dict[str, pd.DataFrame]:

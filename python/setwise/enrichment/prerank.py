@@ -42,9 +42,9 @@ class PrerankResult(WalkResult):
             f"Sets of {params['min_size']} to {params['max_size']} genes were scored by the running"
             f" sum of Subramanian et al. (2005) with weight {params['weight']:g} (alternative:"
             f" {params['alternative']}), and compared with {params['draws']:,} random sets of each"
-            f" size (seed {params['seed']}). Smaller p-values were estimated by importance sampling,"
-            f" or exactly for weight 0 without ties.{halves} P-values were adjusted by the method of"
-            " Benjamini and Hochberg, for each ranking on its own."
+            f" size (seed {params['seed']}). Smaller p-values were estimated by importance"
+            f" sampling, or exactly for weight 0 without ties.{halves} P-values were adjusted by"
+            " the method of Benjamini and Hochberg, for each ranking on its own."
         )
 
     def _scores(self, group: str | None) -> pd.Series:
@@ -189,8 +189,9 @@ def _check_scores(name: str | None, scores: Any, plan: _Plan, notes: Notes) -> N
     if (tied := counts[counts > 1].sum() / len(scores)) > 0.1:
         rule = "walked as one step" if plan.weight == 0 else "ordered by a hash of their ids"
         notes.warn(
-            f"{tied:.0%} of the scores of {which} are tied, most at {levels[counts.argmax()] + 0:g}."
-            f" Tied genes are {rule}. A statistic with fewer ties would tell more."
+            f"{tied:.0%} of the scores of {which} are tied, most at"
+            f" {levels[counts.argmax()] + 0:g}. Tied genes are {rule}. A statistic with fewer ties"
+            " would tell more."
         )
     if plan.alternative == "two-sided" and plan.weight and (levels[0] >= 0 or levels[-1] <= 0):
         side = "greater" if levels[0] >= 0 else "less"

@@ -38,14 +38,15 @@ class RankGenesResult(Result):
             passed += f", and {(table['fdr'] < LEVEL).sum():,} FDR < {LEVEL}"
         return (
             f"Of {len(table):,} genes, {passed}. The strongest is {top.name}:"
-            f" {self._ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER {top['fwer']:.3g})."
+            f" {self._ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER"
+            f" {top['fwer']:.3g})."
         )
 
     @property
     def methods(self) -> str:
         return (
-            f"{describe_null(self.params)} Each gene's p-value is two-sided. FWER compares its score"
-            " with the largest of any gene in each permutation."
+            f"{describe_null(self.params)} Each gene's p-value is two-sided. FWER compares its"
+            " score with the largest of any gene in each permutation."
         )
 
     def _drawings(self) -> dict[str, Drawing]:

@@ -236,7 +236,7 @@ def _mean_standardised(plan: _Plan, block: Any, mean: Floats, deviation: Floats)
     held = membership(plan.sets, len(mean)).T.tocsr()
     scale = 1 / np.where(deviation > 0, deviation, np.inf)
     if is_sparse(block):
-        # Zeros stay zeros, and the mean is taken off afterwards. A missing value stands at the mean.
+        # Zeros stay zeros, as the mean is taken off afterwards. Gaps stand at the mean.
         scaled, missing, gaps = block.copy(), block.copy(), np.isnan(block.data)
         scaled.data = np.where(gaps, mean[block.indices], block.data) * scale[block.indices]
         missing.data = gaps.astype(float)

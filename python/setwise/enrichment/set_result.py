@@ -62,7 +62,10 @@ class SetResult(Result):
         passed = table[table[self.significance] < LEVEL]
         grouped = table.index.nlevels > 1
         noun = "test" if grouped else "set"
-        text = f"{len(passed):,} of {counted(len(table), noun)} reached {NAMES[self.significance]} < {LEVEL}"
+        text = (
+            f"{len(passed):,} of {counted(len(table), noun)} reached {NAMES[self.significance]} <"
+            f" {LEVEL}"
+        )
         up, down = (int((sign * passed[self.effect] > 0).sum()) for sign in (1, -1))
         if up and down:
             text += f": {up:,} {self._ends[0]}, and {down:,} {self._ends[1]}"

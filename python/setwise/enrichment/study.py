@@ -160,14 +160,15 @@ def _check_metric(scoring: Scoring, genes: ids.Ids, notes: Notes) -> None:
         bad = np.any([(part.mean(axis=1) <= 0).filled(False) for part in classes], axis=0)
         if bad.any():
             raise InputError(
-                f"metric={scoring.metric!r} needs positive means, which {counted(bad.sum(), 'gene')}"
-                f" lack: {listed(genes[bad])}. For logged values, use metric='difference'."
+                f"metric={scoring.metric!r} needs positive means, which"
+                f" {counted(bad.sum(), 'gene')} lack: {listed(genes[bad])}. For logged values, use"
+                " metric='difference'."
             )
     elif scoring.metric != "difference":
         floored = [p.std(axis=1, ddof=1) < scoring.sd_floor * abs(p.mean(axis=1)) for p in classes]
         if (share := np.mean([part.filled(False) for part in floored])) > 0.5:
             notes.warn(
-                f"sd_floor={scoring.sd_floor} replaces the deviation of {share:.0%} of genes, so the"
-                " ranking all but ignores their noise. It suits unlogged intensities; on logged"
+                f"sd_floor={scoring.sd_floor} replaces the deviation of {share:.0%} of genes, so"
+                " the ranking all but ignores their noise. It suits unlogged intensities; on logged"
                 " values, use sd_floor=0."
             )

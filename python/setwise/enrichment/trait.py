@@ -53,8 +53,9 @@ class TraitResult(Result):
     def methods(self) -> str:
         covariates = "".join(f" and {name}" for name in self.params["covariates"])
         return (
-            f"{self.trait.name} was regressed on each set's score{covariates} by least squares, over"
-            f" {len(self.trait)} samples. The p-value is that of the F-test for adding the score."
+            f"{self.trait.name} was regressed on each set's score{covariates} by least squares,"
+            f" over {len(self.trait)} samples. The p-value is that of the F-test for adding the"
+            " score."
         )
 
     def _draw_rows(self, names: tuple[Any, ...], ax: Any) -> Any:

@@ -103,7 +103,7 @@ class WalkResult(SetResult):
         return 1.0
 
     def _corners(self, name: str, group: str | None) -> tuple[Any, Floats, Any]:
-        """The genes walked and the height at each corner of a running sum, and the members' places."""
+        """The genes walked and the height at each corner, and the members' places."""
         walked = self._walked([name], group)
         places, genes = walked.places.get(0), len(walked.scores)
         heights = walked.core.profile(places).reshape(-1, 2) * self._unit(len(places), genes)

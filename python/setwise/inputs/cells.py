@@ -37,6 +37,7 @@ class Cells:
         if is_path(source) and suffix(source) == ".h5ad":
             source = h5ad.open_backed(source)
             files.callback(source.file.close)
+        self._stored: Any
         self._collapse = None
         if not h5ad.is_anndata(source):
             matrix = as_expression(source, notes, *way_in)

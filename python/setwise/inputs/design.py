@@ -113,24 +113,24 @@ def as_design(
     if covariates is None and blocks is None:
         return Design(phenotype, codes, np.zeros((len(codes), 0)))
     frame = frame.iloc[phenotype.columns]
-    names = ([block_name] if block_name else []) + list(frame.columns)
+    terms = ([block_name] if block_name else []) + list(frame.columns)
     columns, basis = choose_columns(frame, codes, notes)
     contrast = within_blocks(standardise(phenotype.values[None]).T, codes)[:, 0]
     if len(codes) - (codes.max() + 1) - columns.shape[1] < 2:
         raise InputError(
-            f"With {listed(names, 20)} in the design, {len(codes)} samples leave no degrees of"
+            f"With {listed(terms, 20)} in the design, {len(codes)} samples leave no degrees of"
             " freedom to estimate the noise. Drop a column, or merge its levels."
         )
     if independent_part(contrast, basis) is None:
         raise InputError(
-            f"The labels are fully confounded with {listed(names, 20)}, so their effects cannot be"
+            f"The labels are fully confounded with {listed(terms, 20)}, so their effects cannot be"
             " told apart. Drop the column that follows the labels."
         )
     return Design(phenotype, codes, columns, block_name, tuple(frame.columns))
 
 
 def choose_columns(frame: pd.DataFrame, blocks: Integers, notes: Notes) -> tuple[Floats, Floats]:
-    """The covariates' columns that add something, and an orthonormal basis of them within blocks."""
+    """The covariates' columns that add something, and their orthonormal basis within blocks."""
     kept = basis = np.zeros((len(blocks), 0))
     for name, covariate in frame.items():
         encoded, before = encode_covariate(str(name), covariate, notes), kept.shape[1]

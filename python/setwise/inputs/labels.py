@@ -124,7 +124,8 @@ def align(data: Any, matrix: Matrix, what: str, notes: Notes) -> Any:
             raise InputError(turned)
         raise InputError(
             f"The {what} name none of the data's samples. They have {listed(names, 3)}, and the"
-            f" data has {listed(samples, 3)}. Rename them, or pass a plain list in the data's order."
+            f" data has {listed(samples, 3)}. Rename them, or pass a plain list in the data's"
+            " order."
         )
     notes.dropped(
         names[~pd.Index(names).isin(samples)], "sample", f"of the {what}, as not in the data"
@@ -133,7 +134,7 @@ def align(data: Any, matrix: Matrix, what: str, notes: Notes) -> Any:
 
 
 def refuse_near_twins(levels: Iterable[str], what: str, meant: Iterable[str] = ()) -> None:
-    """Refuse levels that differ only as a slip of the hand would make them, unless both are meant."""
+    """Refuse levels that differ only by a slip of the hand, unless both are meant."""
     seen: dict[str, str] = {}
     for level in levels:
         twin = seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)

@@ -52,14 +52,14 @@ def parse(path: PathLike, text: str, column: str | None) -> pd.Series:
 
 
 def _bind(path: PathLike, labels: list[str], names: list[str]) -> dict[str, str]:
-    """The class of each label: by name, by number, or by abbreviation. Never by first appearance."""
+    """The class of each label: by name, number or abbreviation, and never by first appearance."""
     if set(labels) <= set(names):
         return {label: label for label in labels}
     for first in (0, 1):
         numbered = {str(number): name for number, name in enumerate(names, first)}
         if set(labels) <= set(numbered):
             return numbered
-    meaning = {}
+    meaning: dict[str, str] = {}
     for label in labels:
         short = label.casefold()
         fits = [name for name in names if name.casefold() == short] or [

@@ -55,7 +55,8 @@ def load_matrix(source: Any, layer: str | None, gene_column: str | None, notes: 
         return _from_frame("The expression data", source, gene_column, notes)
     if not is_path(source):
         raise InputError(
-            f"The expression data must be a path, DataFrame or AnnData, not {type(source).__name__}."
+            "The expression data must be a path, DataFrame or AnnData, not"
+            f" {type(source).__name__}."
         )
     if suffix(source) in (".parquet", ".pq"):
         return _from_frame(source, parquet.read_frame(source), gene_column, notes)

@@ -14,7 +14,8 @@ _BREAK = re.compile(r"[\t\r\n]")
 
 def parse_gmt(origin: object, rows: Sequence[Row], unit: str = "line") -> GeneSets:
     sets: dict[str, list[str]] = {}
-    descriptions, lines = {}, {}
+    descriptions: dict[str, str] = {}
+    lines: dict[str, int] = {}
     for row in rows:
         name, genes = ids.trim(row.cells[0]), row.cells[2:]
         # A row with nothing but its first cell is a title or a comment.

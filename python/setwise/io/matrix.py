@@ -113,8 +113,8 @@ class _Layout:
     def _check_width(self, row: Row) -> None:
         if not row.width <= len(self.names) <= len(row.cells):
             raise InputError(
-                f"{self.origin}, line {row.line}: there are {max(row.width, 1)} cells, but the header"
-                f" has {len(self.names)}. Is the file cut off, or a delimiter out of place?"
+                f"{self.origin}, line {row.line}: there are {max(row.width, 1)} cells, but the"
+                f" header has {len(self.names)}. Is the file cut off, or a delimiter out of place?"
             )
 
     def _place(self, row: Row, index: int) -> str:

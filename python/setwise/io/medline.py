@@ -85,8 +85,8 @@ def read_citations(source: Any, species: int | str | None, notes: Notes) -> pd.D
         parts.append(pd.DataFrame({"gene": _as_ids(genes), "pmid": _as_ids(papers)}, dtype=object))
     if present and (taxon not in present if taxon else len(present) > 1):
         raise InputError(
-            f"The citations are of the taxa {listed(sorted(present), 8)}. Pick one with species=, by"
-            f" its number or as one of {listed(_SPECIES, 8)}."
+            f"The citations are of the taxa {listed(sorted(present), 8)}. Pick one with species=,"
+            f" by its number or as one of {listed(_SPECIES, 8)}."
         )
     pairs = pd.concat(parts).drop_duplicates()
     return pairs[(pairs["gene"] != "") & (pairs["pmid"] != "")]

@@ -106,9 +106,9 @@ def tidy(scores: pd.Series, id_map: pd.Series | None, duplicates: str, notes: No
     names, values = ids.clean(scores.index), scores.to_numpy(np.float64)
     if (infinite := np.isinf(values)).any():
         raise InputError(
-            f"The ranking has {counted(infinite.sum(), 'infinite score')}: {listed(names[infinite])}."
-            " If they are −log10 of a p-value of 0, rank by the test statistic instead, or cap them"
-            " just above the largest finite score."
+            f"The ranking has {counted(infinite.sum(), 'infinite score')}:"
+            f" {listed(names[infinite])}. If they are −log10 of a p-value of 0, rank by the test"
+            " statistic instead, or cap them just above the largest finite score."
         )
     missing = np.isnan(values)
     if missing.all():

@@ -26,8 +26,8 @@ def read_relations(path: Any) -> pd.DataFrame:
     found = {name: table.find(spellings) for name, spellings in (_REQUIRED | _OPTIONAL).items()}
     if any(found[name] is None for name in _REQUIRED) or len(table) == 0:
         raise InputError(
-            f"{table.origin} needs rows under 'source', 'target', 'relation' and 'reference'. It has"
-            f" {len(table)} under {listed(table.names, 20)}."
+            f"{table.origin} needs rows under 'source', 'target', 'relation' and 'reference'. It"
+            f" has {len(table)} under {listed(table.names, 20)}."
         )
     frame = pd.DataFrame({name: "" if c is None else table.text(c) for name, c in found.items()})
     frame = frame.assign(reference=frame["reference"].str.split(r"\s*[;|]\s*", regex=True)).explode(

@@ -70,7 +70,7 @@ def from_long_table(long: Table) -> GeneSets:
     for name, gene in zip(set_names, long.columns[genes], strict=True):
         sets.setdefault(name, []).append(gene)
     described = long.find(("description", "gsdescription"))
-    texts = [] if described is None else long.text(described)
+    texts = [] if described is None else long.text(described).tolist()
     return GeneSets(sets, descriptions=dict(zip(set_names, texts, strict=False)))
 
 
@@ -90,7 +90,8 @@ def _parse_json(path: PathLike, text: str) -> GeneSets:
         raise InputError(f"{path} is not sound JSON: {error}.") from None
     if not isinstance(records, dict) or not records:
         raise InputError(f"{path} should hold an object with a key for each set.")
-    sets, descriptions = {}, {}
+    sets: dict[str, Any] = {}
+    descriptions = {}
     for name, record in records.items():
         record = record if isinstance(record, dict) else {"geneSymbols": record}
         sets[name] = record.get("geneSymbols")

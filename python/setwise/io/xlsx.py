@@ -25,7 +25,7 @@ def _check_size(path: PathLike) -> None:
         for name in archive.namelist():
             content = archive.read(name)
             spans = ((start, start + _PIECE + 200) for start in range(0, len(content), _PIECE))
-            rows, letters = 0, set()
+            rows, letters = 0, set[bytes]()
             for cells in filter(None, (_CELL.findall(content, *span) for span in spans)):
                 columns, lines = map(set, zip(*cells, strict=True))
                 rows = max(rows, *(int(line[:12]) for line in lines))

@@ -46,11 +46,12 @@ class CohesionResult(SetResult):
         lpv = f"{params['samples']:,} samples" if params["samples"] else "the limit of many samples"
         matched = ", matched on the amount of literature" if params["match_literature"] else ""
         return (
-            f"Two genes count as similar if the cosine of their vectors in a model built from"
+            "Two genes count as similar if the cosine of their vectors in a model built from"
             f" {params['model_source']} is at least {params['threshold']:.3g}, its 95th percentile."
-            f" LPv is Fisher's exact test on {lpv} of up to {SAMPLE_SIZE} {params['unit']}. The p-value"
-            f" compares a set's share of similar pairs with {params['permutations']:,} random sets of"
-            f" its size from {params['background_size']:,} background genes{matched} (seed {params['seed']})."
+            f" LPv is Fisher's exact test on {lpv} of up to {SAMPLE_SIZE} {params['unit']}. The"
+            f" p-value compares a set's share of similar pairs with {params['permutations']:,}"
+            f" random sets of its size from {params['background_size']:,} background genes{matched}"
+            f" (seed {params['seed']})."
         )
 
     def _draw_rows(self, names: tuple[Any, ...], ax: Any) -> Any:
@@ -106,7 +107,7 @@ def cohesion(
     model
         A `LiteratureModel` or its path.
     background
-        The genes that could have been picked, or "model" for all of the model's. Sets are cut to it.
+        The genes that could have been picked, or "model" for all. Sets are cut to it.
     match_literature
         Draw random sets that have as much written about their genes as the real one.
     samples
@@ -170,7 +171,10 @@ def cohesion(
         hits = links.random_sets_as_linked(work.runner, members, linked, strata, permutations, seed)
     p_value = statistics.sampled_p(hits.astype(np.int64), permutations)
     columns |= {"p_value": p_value, "p_adjusted": statistics.adjust(p_value)}
-    settings = {"background_size": len(pool), "match_literature": bool(match_literature)}
+    settings: dict[str, Any] = {
+        "background_size": len(pool),
+        "match_literature": bool(match_literature),
+    }
     settings |= {"samples": samples, "unit": unit, "permutations": permutations, "seed": seed}
     settings |= {"model_source": model.params["source"], "threshold": model.threshold}
     settings |= provenance.set_settings(collection, min_size, max_size) | provenance.way_in(id_map)

@@ -60,7 +60,7 @@ def correlate(score: Floats, figures: Floats) -> Floats:
 def evaluate(
     runner: _core.Runner, standards: GeneSets, neighbours: Any, own_genes: Any, scores: pd.DataFrame
 ) -> tuple[pd.DataFrame | None, pd.DataFrame]:
-    """Figures by (gold, probe, window), unless there are too many, and correlations by (gold, window).
+    """Figures by (gold, probe, window), if they are few, and correlations by (gold, window).
 
     `scores` has a row for each probe and a column for each window to judge.
     """

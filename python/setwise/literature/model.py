@@ -1,31 +1,24 @@
 """A model of how alike the literature of any two genes is."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from setwise import _core, ids, limits, options, provenance
-from setwise import id_map as id_maps
+from setwise import _core, ids, options
 from setwise.errors import InputError, Notes, listed
-from setwise.inputs.expression import as_expression, incomplete_rows
-from setwise.inputs.id_map import as_id_map
 from setwise.inputs.sets import as_gene_list
 from setwise.io import archive, medline, writing
 from setwise.io.text import PathLike, as_path, is_path
 from setwise.literature import sources
-from setwise.literature.concepts import Singles, concept_vectors
-from setwise.literature.threshold import Bits, link_similar
+from setwise.literature.building import build
+from setwise.literature.concepts import Singles
+from setwise.literature.threshold import Bits
 from setwise.work import Work
 
-QUANTILE = 0.95
 _KIND = "literature_model"
-_MOST_GENES = 200_000
-_TERMS_KEPT = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -76,8 +69,8 @@ class LiteratureModel:
         def read(notes: Notes, work: Work) -> sources.Terms:
             return sources.of_documents(texts, notes, work)
 
-        return cls._from_terms(
-            read, {"source": "documents"}, concepts, id_map, Work(threads, progress)
+        return cls(
+            **build(read, {"source": "documents"}, concepts, id_map, Work(threads, progress))
         )
 
     @classmethod
@@ -110,7 +103,7 @@ class LiteratureModel:
             )
 
         settings = {"source": "medline", "species": species}
-        return cls._from_terms(read, settings, concepts, id_map, Work(threads, progress))
+        return cls(**build(read, settings, concepts, id_map, Work(threads, progress)))
 
     @classmethod
     def from_citations(
@@ -123,13 +116,13 @@ class LiteratureModel:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> Self:
-        """Build from which papers name which genes: gene2pubmed, or a table of `gene` and `pmid`."""
+        """Build from which papers name which genes: gene2pubmed, or a gene and pmid table."""
 
         def read(notes: Notes, _: Work) -> sources.Terms:
             return sources.of_citations(medline.read_citations(gene2pubmed, species, notes), notes)
 
         settings = {"source": "citations", "species": species}
-        return cls._from_terms(read, settings, concepts, id_map, Work(threads, progress))
+        return cls(**build(read, settings, concepts, id_map, Work(threads, progress)))
 
     @classmethod
     def from_embeddings(
@@ -141,83 +134,11 @@ class LiteratureModel:
         progress: bool | None = None,
     ) -> Self:
         """Build from vectors made elsewhere: a table with a row for each gene, or a dict."""
-        from threadpoolctl import threadpool_limits
 
-        notes = Notes()
-        if isinstance(embeddings, Mapping):
-            embeddings = pd.DataFrame(list(embeddings.values()), index=ids.array(embeddings))
-        matrix = as_expression(embeddings, notes)
-        order = ids.hash_order(matrix.genes)
-        vectors = np.where(incomplete_rows(matrix.values)[:, None], 0, matrix.values)[order]
-        terms = sources.Terms(matrix.genes[order], ids.array([]), None, None)
-        with Work(threads, progress) as work, threadpool_limits(work.threads):
-            return cls._from_vectors(
-                terms, vectors, [], {"source": "embeddings"}, id_map, notes, work
-            )
+        def read(notes: Notes, _: Work) -> sources.Terms:
+            return sources.of_embeddings(embeddings, notes)
 
-    @classmethod
-    def _from_terms(
-        cls,
-        read: Callable[[Notes, Work], sources.Terms],
-        settings: dict[str, Any],
-        concepts: int,
-        id_map: Any,
-        work: Work,
-    ) -> Self:
-        from threadpoolctl import threadpool_limits
-
-        notes = Notes()
-        concepts = options.whole("concepts", concepts, 1, 5000)
-        pairs = None if id_map is None else as_id_map(id_map, notes)
-        with work, threadpool_limits(work.threads):
-            terms = read(notes, work)
-            limits.check("The literature", len(terms.genes), _MOST_GENES, "genes")
-            if not terms.weights.data.any():
-                raise InputError(
-                    "No term tells the genes apart: none is in some genes and not all."
-                )
-            vocabulary = [terms.terms, *_weightiest(terms.weights)]
-            terms.weights = terms.weights.tocsc()
-            vectors = concept_vectors(terms.weights, concepts, work)
-            vectors[terms.weights @ np.ones(len(terms.terms), np.float32) == 0] = 0
-            terms.weights = None
-            return cls._from_vectors(terms, vectors, vocabulary, settings, pairs, notes, work)
-
-    @classmethod
-    def _from_vectors(
-        cls,
-        terms: sources.Terms,
-        vectors: Any,
-        vocabulary: list[Any],
-        settings: dict[str, Any],
-        id_map: Any,
-        notes: Notes,
-        work: Work,
-    ) -> Self:
-        limits.check("The literature", len(vectors), _MOST_GENES, "genes")
-        lengths = np.linalg.norm(vectors, axis=1)
-        kept = lengths > (1e-5 * np.median(lengths) if vocabulary else 0)
-        notes.dropped(terms.genes[~kept], "gene", "with nothing in common with any other")
-        if kept.sum() < 3:
-            raise InputError("A model needs at least three genes with something in common.")
-        vectors = np.ascontiguousarray(vectors[kept] / lengths[kept, None], np.float32)
-        if vocabulary:
-            words, spans, columns, values = vocabulary
-            vocabulary = [words, spans[kept], columns, values]
-        names, aliases = _names(terms.genes[kept], terms.other_ids, id_map, notes)
-        threshold, links = link_similar(vectors, QUANTILE, work)
-        settings = {**settings, "concepts": vectors.shape[1], "terms": len(terms.terms)}
-        return cls(
-            genes=ids.index(names, "gene"),
-            vectors=vectors,
-            threshold=threshold,
-            params=provenance.params(settings, model=provenance.digest(names, vectors)),
-            notes=list(notes),
-            aliases=aliases,
-            amounts=None if terms.amounts is None else terms.amounts[kept],
-            links=links,
-            vocabulary=vocabulary,
-        )
+        return cls(**build(read, {"source": "embeddings"}, None, id_map, Work(threads, progress)))
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file, in one step. It replaces a model, but no other file."""
@@ -236,8 +157,13 @@ class LiteratureModel:
                 raise ValueError(f"it holds a result of {manifest['kind']}")
             model = cls(**reader.unpack(manifest["content"]))
             genes = len(model.genes)
-            shapes = model.links.shape, model.links.dtype, len(model.vectors), len(model.aliases)
-            if shapes != ((genes, -(-genes // 64)), np.uint64, genes, genes):
+            shapes = (
+                model.links.shape,
+                model.links.dtype.str,
+                len(model.vectors),
+                len(model.aliases),
+            )
+            if shapes != ((genes, -(-genes // 64)), "<u8", genes, genes):
                 raise ValueError("its parts do not fit together")
             return model
 
@@ -317,31 +243,3 @@ def as_model(source: Any) -> LiteratureModel:
             f"model must be a LiteratureModel or its path, not {type(source).__name__}."
         )
     return source if isinstance(source, LiteratureModel) else LiteratureModel.load(source)
-
-
-def _weightiest(weights: Any) -> list[Any]:
-    """The spans, columns and values of each gene's weightiest terms."""
-    entries = [
-        np.arange(a, b)
-        if b - a <= _TERMS_KEPT
-        else a + np.argpartition(-weights.data[a:b], _TERMS_KEPT)[:_TERMS_KEPT]
-        for a, b in pairwise(weights.indptr.tolist())
-    ]
-    offsets, kept = np.cumsum([0, *map(len, entries)]), np.concatenate(entries)
-    return [np.column_stack([offsets[:-1], offsets[1:]]), weights.indices[kept], weights.data[kept]]
-
-
-def _names(genes: ids.Ids, other_ids: Any, id_map: Any, notes: Notes) -> tuple[ids.Ids, ids.Ids]:
-    """The genes' names and their other ids. A gene with no symbol of its own keeps its id."""
-    if id_map is None:
-        known = {} if other_ids is None else dict(other_ids.items())
-        return genes, ids.array(known.get(gene, "") for gene in genes)
-    symbols = id_maps.translate(genes, as_id_map(id_map, notes), Notes())
-    unnamed = (
-        (symbols == "") | pd.Index(symbols).duplicated(keep=False) | pd.Index(symbols).isin(genes)
-    )
-    if unnamed.any():
-        notes.append(
-            f"{unnamed.sum():,} genes have no symbol of their own in the id map, and keep their ids."
-        )
-    return np.where(unnamed, genes, symbols), np.where(unnamed, "", genes)

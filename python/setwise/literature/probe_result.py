@@ -48,20 +48,21 @@ class ProbeResult(Result):
         top, supported = self.probes.iloc[0], (self.probes["verdict"] == "supported").sum()
         return (
             f"The literature supports {supported:,} of {counted(len(self.probes), 'probe')}: their"
-            f" {self.params['window']} most correlated genes are more cohesive than those of their own"
-            f" shuffles (p < {LEVEL}, which one in twenty would reach by chance). The strongest is"
-            f" {top.name} of {top['gene']} (score {top['score']:.3g}, p = {top['p_value']:.3g})."
+            f" {self.params['window']} most correlated genes are more cohesive than those of their"
+            f" own shuffles (p < {LEVEL}, which one in twenty would reach by chance). The strongest"
+            f" is {top.name} of {top['gene']} (score {top['score']:.3g}, p = {top['p_value']:.3g})."
         )
 
     @property
     def methods(self) -> str:
         params = self.params
         return (
-            f"For each probe, genes were ranked by their best {'absolute ' * params['absolute']}"
-            f"{params['correlation'].title()} correlation with it. Windows of {params['windows'][0]} to"
-            f" {params['windows'][-1]} genes were scored by literature cohesion (LPv) in a model built"
-            f" from {params['model_source']}, and compared with up to {params['permutations']:,}"
-            f" shuffles of the probe's samples (seed {params['seed']}), stopping at ten as cohesive."
+            "For each probe, genes were ranked by their best"
+            f" {'absolute ' * params['absolute']}{params['correlation'].title()} correlation with"
+            f" it. Windows of {params['windows'][0]} to {params['windows'][-1]} genes were scored"
+            f" by literature cohesion (LPv) in a model built from {params['model_source']}, and"
+            f" compared with up to {params['permutations']:,} shuffles of the probe's samples (seed"
+            f" {params['seed']}), stopping at ten as cohesive."
         )
 
     def coexpressed(self, probe: str, window: int = 500) -> tuple[str, ...]:
@@ -71,7 +72,7 @@ class ProbeResult(Result):
         return tuple(self.array_genes[self.neighbours[self.probes.index.get_loc(probe), :count]])
 
     def compare_probes(self, groups: Any) -> pd.DataFrame:
-        """Compare the scores of named groups of probes, such as exonic and intronic, by rank sums."""
+        """Compare the scores of named groups of probes, such as introns', by rank sums."""
         return compare_groups(self.probes["score"], groups, "probe")
 
     def compare_gold(self, groups: Any) -> pd.DataFrame:

@@ -176,7 +176,8 @@ def _prepare(
     ids.require_overlap(rows, {"the array": genes, "the model": ids.array(model.genes)})
     known = (rows >= 0) & ~pd.Index(rows).duplicated()
     notes.append(
-        f"{known.sum():,} of the array's {len(genes):,} genes have literature; only they are scored."
+        f"{known.sum():,} of the array's {len(genes):,} genes have literature; only they are"
+        " scored."
     )
     order = np.argsort(~known, kind="stable").astype(np.uint32)
     profiles = np.ascontiguousarray(values[kept] / np.sqrt(values.shape[1] - 1), np.float32)

@@ -10,6 +10,7 @@ import pandas as pd
 from setwise import _core, ids
 from setwise.errors import InputError, Notes, counted, listed
 from setwise.gene_sets import encode
+from setwise.inputs.expression import as_expression, incomplete_rows
 from setwise.io import medline
 from setwise.io.table import GENE_COLUMNS, as_table, id_column, refuse_totals
 from setwise.io.text import as_path, is_path
@@ -25,7 +26,7 @@ class Terms:
     #: In the order of their hashes, so that the order of the input has no effect.
     genes: ids.Ids
     terms: ids.Ids
-    #: A SciPy matrix in compressed rows.
+    #: A SciPy matrix in compressed rows, or embeddings as they are.
     weights: Any
     #: How much is written about each gene.
     amounts: Any
@@ -94,8 +95,8 @@ def of_medline(pairs: pd.DataFrame, files: Any, notes: Notes, work: Work) -> Ter
     texts = np.fromiter(map(latest.__getitem__, pairs["pmid"].tolist()), np.int64)
     found = sum(text >= 0 for text in latest.values())
     notes.append(
-        f"Found {found:,} of the {len(latest):,} linked papers in {counted(len(paths), 'file')}, after"
-        f" {revised:,} were revised and {deleted:,} deleted."
+        f"Found {found:,} of the {len(latest):,} linked papers in {counted(len(paths), 'file')},"
+        f" after {revised:,} were revised and {deleted:,} deleted."
     )
     if not found:
         raise InputError(
@@ -113,6 +114,15 @@ def _xml_files(files: Any) -> list[Any]:
         inside = [*path.glob("*.xml"), *path.glob("*.xml.gz")]
         paths += sorted(inside) if path.is_dir() else [path]
     return paths
+
+
+def of_embeddings(source: Any, notes: Notes) -> Terms:
+    if isinstance(source, Mapping):
+        source = pd.DataFrame(list(source.values()), index=ids.array(source))
+    matrix = as_expression(source, notes)
+    order = ids.hash_order(matrix.genes)
+    vectors = np.where(incomplete_rows(matrix.values)[:, None], 0, matrix.values)[order]
+    return Terms(matrix.genes[order], ids.array([]), vectors, None)
 
 
 def of_citations(pairs: pd.DataFrame, notes: Notes) -> Terms:

@@ -64,7 +64,7 @@ def _walks(walks: dict[str, Any], table: pd.DataFrame) -> dict[str, Any]:
     shown = set(table.index.get_level_values(-1))
     shown |= {name + end for name in shown for end in walks["halves"] or ()}
     sets = sets.filter(names=shown.intersection(sets))
-    rankings, ranked = [], 0
+    rankings, ranked = list[Any](), 0
     for name, scores in walks["rankings"].items():
         if (ranked := ranked + len(scores)) > _MOST_RANKED and rankings:
             break

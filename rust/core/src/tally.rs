@@ -180,9 +180,10 @@ impl<'a> Tally<'a> {
                 for level in (1..table.len()).rev() {
                     (0..3).for_each(|row| table[level - 1][row] += table[level][row]);
                 }
-                for row in 0..POOLED_ROWS / 2 {
-                    self.own.extend(pooled.level_of.iter().map(|&level| table[level + 1][row]));
-                }
+                let table = &*table;
+                let row =
+                    |row: usize| pooled.level_of.iter().map(move |&level| table[level + 1][row]);
+                self.own.extend((0..POOLED_ROWS / 2).flat_map(row));
             }
             self.signed_draws.iter().for_each(|&n| self.own.extend(std::iter::repeat_n(n, items)));
         }

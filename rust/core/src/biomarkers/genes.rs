@@ -44,6 +44,13 @@ impl Genes {
         self.samples
     }
 
+    /// Reads each cache line of the `genes`, so that the misses overlap and do not queue.
+    #[inline(always)]
+    pub(super) fn touch(&self, genes: &[u32]) {
+        let lines = genes.iter().flat_map(|&gene| self.profile(gene).iter().step_by(16));
+        std::hint::black_box(lines.fold(0, |all, value| all ^ value.to_bits()));
+    }
+
     #[inline(always)]
     pub(super) fn profile(&self, gene: u32) -> &[f32] {
         &self.values[gene as usize * self.samples..][..self.samples]

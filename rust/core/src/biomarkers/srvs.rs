@@ -185,6 +185,7 @@ impl<'a> Problem<'a> {
                     pursuit.solve(simd, &known, self.squares, &settings.pursuit);
                 }
                 Products::FromProfiles(all) => {
+                    all.touch(window);
                     profiles.clear();
                     for &gene in window {
                         profiles.push(all.profile(gene).iter().map(|&value| f64::from(value)));

@@ -153,7 +153,7 @@ impl Walk {
             trough = trough.min(others.mul_add_precise(fall, gained));
             gained += self.format.weight::<S>(key);
             peak = peak.max(others.mul_add_precise(fall, gained));
-            members += 1;
+            members += S::u32s::splat(simd, 1);
         }
         let weighty = total.simd_gt(self.format.lightest() * size as f32);
         (weighty.select(peak / total, zero), weighty.select(trough / total, zero))

@@ -1,0 +1,59 @@
+# Each target sets up what it needs, given Python 3.11 or later and a Rust toolchain.
+PYTHON ?= python3
+TOOLS := .venv-tools/bin
+BIN := .venv/bin
+WHEEL := target/wheel
+SOURCES := Cargo.toml Cargo.lock pyproject.toml README.md \
+	$(shell find rust python -type f ! -name '*.pyc' ! -name '*.so')
+
+unexport PYTHONDONTWRITEBYTECODE
+export PYO3_PYTHON := $(abspath $(TOOLS)/python)
+
+.PHONY: demo test lint docs bench fuzz chromium
+
+demo: .venv-demo/installed
+	.venv-demo/bin/setwise demo
+
+test: lint docs chromium demo
+	cargo test --locked --package setwise-core
+	$(BIN)/pytest --numprocesses auto -ra
+
+lint: .venv/test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml setwise._core
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	@if command -v actionlint; then actionlint; else echo "actionlint is absent: workflows unchecked"; fi
+
+docs: .venv/test
+	$(BIN)/mkdocs build --strict --quiet
+
+bench: .venv/bench
+	$(BIN)/python benches/run.py "$(ONLY)"
+
+fuzz: .venv/test
+	ulimit -v 8000000; HYPOTHESIS_PROFILE=fuzz timeout 3600 $(BIN)/pytest tests/io/test_mutations.py
+
+# Where it cannot be installed, the report's tests say so and skip.
+chromium:
+	-@command -v chromium || command -v chromium-browser || { \
+		as_root=$$([ "$$(id -u)" = 0 ] || echo sudo); $$as_root apt-get update -qq && \
+		$$as_root apt-get install -qqy --no-install-recommends chromium > /dev/null; }
+
+$(TOOLS)/maturin:
+	$(PYTHON) -m venv .venv-tools
+	$(TOOLS)/pip install --quiet --disable-pip-version-check 'maturin>=1.9.4,<2' uv
+
+$(WHEEL)/built: $(TOOLS)/maturin $(SOURCES)
+	rm -rf $(WHEEL)
+	$(TOOLS)/maturin build --release --interpreter $(TOOLS)/python --out $(WHEEL)
+	touch $@
+
+# The demo has an environment of its own, with nothing but what a user's install brings.
+.venv-demo/installed .venv/test .venv/bench: $(WHEEL)/built
+	$(TOOLS)/uv venv --quiet --allow-existing --python $(TOOLS)/python $(@D)
+	$(TOOLS)/uv pip install --quiet --python $(@D) --reinstall-package setwise $(WHEEL)/*.whl \
+		$(addprefix --group ,$(filter test bench,$(@F)))
+	touch $@
