@@ -14,7 +14,7 @@ from setwise.io.matrix import Matrix
 from setwise.statistics import Floats
 
 # benches/srvs_defaults.py is the simulation that these come from.
-GENES_PER_WINDOW = 5
+GENES_PER_WINDOW = 10
 RESIDUAL = 0.3
 TOLERANCE = 0.002
 MAX_SWEEPS = 5000

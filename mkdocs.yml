@@ -1,0 +1,43 @@
+site_name: setwise
+theme:
+  name: readthedocs
+  highlightjs: false
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [python]
+          options:
+            docstring_style: numpy
+            docstring_options: { warn_unknown_params: false }
+            show_source: false
+            filters: ["!^_"]
+nav:
+  - index.md
+  - which-test.md
+  - tutorial.md
+  - Analyses:
+      - gsea.md
+      - designs.md
+      - prerank.md
+      - ora.md
+      - sample-scores.md
+      - follow-up.md
+      - literature.md
+      - biomarkers.md
+  - Using it:
+      - inputs.md
+      - options.md
+      - results.md
+      - plots.md
+      - command-line.md
+      - cluster.md
+  - Coming from:
+      - from-gseapy.md
+      - from-fgsea.md
+      - from-broad.md
+  - Reference:
+      - api.md
+      - performance.md
+      - architecture.md

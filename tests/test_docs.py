@@ -1,0 +1,43 @@
+"""The examples in the README, the docs and the docstrings."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import setwise
+from setwise.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PYTHON = re.compile(r"(?<!-->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.filterwarnings("ignore:A spreadsheet seems")
+@pytest.mark.parametrize("name", sorted(name for name in PAGES if PYTHON.search(PAGES[name])))
+def test_python_examples_run(name, request, tmp_path, monkeypatch):
+    if name == "tutorial.md":
+        monkeypatch.setenv("SETWISE_DATA", str(request.getfixturevalue("data")))
+    monkeypatch.chdir(tmp_path)
+    opening = [] if name == "README.md" else PYTHON.findall(PAGES["index.md"])
+    exec("\n".join([*opening, *PYTHON.findall(PAGES[name])]), {})
+
+
+def test_commands_parse():
+    lines = re.findall(r"^setwise ([a-z-]+ .*--.*)", "\n".join(PAGES.values()), re.MULTILINE)
+    assert len(lines) > 10
+    for words in map(shlex.split, lines):
+        command = main
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context(command.name, words)
+
+
+def test_docstring_examples_hold():
+    names = [module.name for module in pkgutil.walk_packages(setwise.__path__, "setwise.")]
+    outcomes = [doctest.testmod(importlib.import_module(n)) for n in names if "__main__" not in n]
+    assert sum(outcome.attempted for outcome in outcomes) > 5
+    assert not any(outcome.failed for outcome in outcomes)
