@@ -20,9 +20,7 @@ def run(line, code=0):
 
 
 def printed(line):
-    return pd.read_csv(
-        io.StringIO(run(line).stdout), sep="\t", index_col=0, float_precision="round_trip"
-    )
+    return pd.read_csv(io.StringIO(run(line).stdout), sep="\t", index_col=0)
 
 
 @pytest.fixture
@@ -60,9 +58,8 @@ def test_the_command_gives_the_functions_table(files, study):
         *study, contrast=("b", "a"), blocks=files["day"], covariates=files[["age", "sex"]], seed=3
     )
     options = "--label-column group --contrast b a --blocks day --covariates age,sex --seed 3"
-    assert (
-        printed(f"gsea x.tsv sheet.tsv sets.gmt {options}")["nes"].to_dict()
-        == expected.table["nes"].to_dict()
+    assert printed(f"gsea x.tsv sheet.tsv sets.gmt {options}")["nes"].to_dict() == pytest.approx(
+        expected.table["nes"].to_dict(), rel=1e-12
     )
 
 

@@ -13,8 +13,7 @@ import setwise as sw
 def test_a_set_that_borrows_its_signal_is_explained(analysis):
     study = expression, labels, sets = made_up.study(50, 50)
     expression.iloc[:40, :50] -= np.repeat([[0.9], [-0.9]], 20, axis=0)
-    middling = sw.rank_genes(expression, labels).table.index[-12:]
-    sets["echo"] = sets["up"][:10] + list(middling)
+    sets["echo"] = sets["up"][:10] + made_up.genes(400)[-22:]
     two_sided = {"contrast": ("a", "b"), "alternative": "two-sided"}
     design = {
         "blocks": [0, 1] * 50,

@@ -181,3 +181,49 @@ fn octaves(scores: &[f64]) -> f64 {
     let middle = sizes.len() / 2;
     libm::log2(largest / *sizes.select_nth_unstable_by(middle, f64::total_cmp).1) + ROOM
 }
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::random::Stream;
+    use crate::running_sum::Ranking;
+    use crate::scores::{Labellings, TwoClass, TwoClassMetric};
+    use crate::{instruction_sets, ranks};
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits_and_the_running_sum() -> Outcome<()> {
+        const GENES: usize = 301;
+        let mut stream = Stream::new(0, 0);
+        let matrix = Array2::from_shape_simple_fn((GENES, 20), || stream.normal());
+        let rows: Vec<u32> = (0..GENES as u32).collect();
+        let sets: Sets =
+            (1..200).map(|size| stream.choose(&mut rows.clone(), size).to_vec()).collect();
+        let in_first: Vec<bool> = (0..20).map(|sample| sample < 9).collect();
+        let kinds: Vec<u32> = in_first.iter().map(|&first| first.into()).collect();
+        let mut outcomes = Vec::new();
+        for (_, level) in instruction_sets() {
+            let (context, metric) = (&Context::new(level), TwoClassMetric::SignalToNoise);
+            let labellings = Labellings::new(&[0; 20], &kinds, 37, 0);
+            let source =
+                TwoClass::new(context, matrix.view(), &rows, &in_first, labellings, metric, 0.0)?;
+            let mut scores = vec![0.0; GENES];
+            source.fill(context, &[Draw::Null(36)], &mut scores)?;
+            let engine = Engine::for_sets(context, Arc::new(source), &sets, 1.0, Reading::Peak)?;
+            let (tally, kept) = engine.run(context, 0..37, None, Keep::Scores)?;
+
+            let order = ranks::descending(&scores);
+            scores.sort_by(|a, b| b.total_cmp(a));
+            let ranking = Ranking::new(&scores, 1.0, false);
+            for (members, &walked) in sets.iter().zip(&kept[36 * sets.len()..]) {
+                let is_member = |place: &u32| members.contains(&order[*place as usize]);
+                let places: Vec<u32> = rows.iter().copied().filter(is_member).collect();
+                assert!((ranking.score(&places, Reading::Peak) - f64::from(walked)).abs() < 1e-5);
+            }
+            outcomes.push((tally, kept));
+        }
+        assert!(outcomes.windows(2).all(|pair| pair[0] == pair[1]));
+        Ok(())
+    }
+}
