@@ -8,6 +8,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+
 import setwise
 from setwise.cli import main
 

@@ -169,7 +169,10 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
                 raise InputError(f"No set is named {listed(unknown)}. There are {listed(self)}.")
             kept &= np.array([name in wanted for name in self], dtype=bool)
         if pattern is not None:
-            kept &= np.array([re.search(pattern, name) is not None for name in self], dtype=bool)
+            try:
+                kept &= np.array([bool(re.search(pattern, name)) for name in self], dtype=bool)
+            except re.error as error:
+                raise InputError(f"pattern is not a regular expression: {error}.") from None
         return self._select(np.flatnonzero(kept))
 
     def restrict(self, genes: Iterable[Any]) -> Self:

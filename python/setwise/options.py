@@ -1,6 +1,6 @@
 """Checks of options, so that each kind of mistake gets the same message everywhere."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -30,6 +30,15 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {listed(choices, 20)}, not {value!r}.")
     return value
+
+
+def several(name: str, value: Any, count: int | None = None) -> list[Any]:
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else []
+    if not items or len(items) != (count or len(items)):
+        raise InputError(
+            f"{name} must be a list of {count or 'one or more'} values, not {value!r}."
+        )
+    return items
 
 
 def seed(value: Any) -> int:

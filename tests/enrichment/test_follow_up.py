@@ -13,7 +13,7 @@ import setwise as sw
 def test_a_set_that_borrows_its_signal_is_explained(analysis):
     study = expression, labels, sets = made_up.study(50, 50)
     expression.iloc[:40, :50] -= np.repeat([[0.9], [-0.9]], 20, axis=0)
-    sets["echo"] = sets["up"][:10] + made_up.genes(400)[-22:]
+    sets["echo"] = sets["up"][:9] + made_up.genes(400)[-22:]
     two_sided = {"contrast": ("a", "b"), "alternative": "two-sided"}
     design = {
         "blocks": [0, 1] * 50,
@@ -29,7 +29,7 @@ def test_a_set_that_borrows_its_signal_is_explained(analysis):
     overlap = sw.explain_overlap(result, expression)
     assert overlap.table.loc["echo", ["stronger_set", "shared", "explained"]].tolist() == [
         "up",
-        10,
+        9,
         True,
     ]
     assert set(overlap.independent[:2]) == {"up", "down"}

@@ -68,6 +68,11 @@ def test_the_floor_raises_deviations_and_warns_where_it_swamps_them(study):
     np.testing.assert_allclose(ranking[expression.index], expected, atol=1e-10)
 
 
+def test_the_broad_convention_has_no_floor_for_a_trait(study):
+    expression, _, sets = study
+    assert sw.gsea(expression, expression.iloc[0], sets, convention="broad").params["sd_floor"] == 0
+
+
 def test_direction_and_leading_edges(study):
     result = sw.gsea(*study, contrast=("a", "b"))
     table, order = result.table, list(result.ranking.index)
@@ -166,6 +171,7 @@ def test_inputs_are_left_as_they_were(study):
     [
         ({"labels": ["a"] + ["b"] * 19}, "'a' has 1 sample"),
         ({"labels": ["a", "b"] * 3}, "6 labels for 20 samples"),
+        ({"expression": made_up.noise(400, 20) * np.nan}, "Every gene scores 0"),
         ({"min_size": 300}, "No set has"),
         ({"metric": "snr"}, "metric must be one of"),
         ({"permutations": 0}, "permutations must be"),

@@ -209,7 +209,7 @@ def atlas_sets(
         The rows and columns of the map.
     """
     notes = Notes()
-    shape = [options.whole("grid", side, 1, 100) for side in grid]
+    shape = [options.whole("grid", side, 1, 100) for side in options.several("grid", grid, 2)]
     matrix = as_expression(expression, notes, id_map, duplicates, layer, gene_column)
     genes, values = _standardised(matrix, np.arange(len(matrix.genes)), notes)
     places = np.indices(shape).reshape(2, -1).T

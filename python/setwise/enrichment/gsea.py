@@ -17,8 +17,6 @@ from setwise.inputs.sets import as_gene_sets, match_sets
 from setwise.statistics import Floats
 from setwise.work import Work
 
-_BROAD_SD_FLOOR = 0.2
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GseaResult(WalkResult):
@@ -120,20 +118,22 @@ def gsea(
     notes = Notes()
     broad = options.choice("convention", convention, ("setwise", "broad")) == "broad"
     weight = options.weight(weight)
-    if sd_floor is None:
-        floored = broad and metric in (None, "signal_to_noise", "welch_t")
-        plain = blocks is None and covariates is None and null != "rotation"
-        sd_floor = _BROAD_SD_FLOOR if floored and plain else 0
     collection = as_gene_sets(sets)
     matrix = as_expression(expression, notes, id_map, duplicates, layer, gene_column)
     study = prepare_study(
         matrix,
+        labels,
         notes,
-        labels=(labels, label_column, contrast),
-        design=(blocks, covariates),
-        metric=(metric, sd_floor),
-        null=(null, permutations, seed),
-        hash_ties=not broad,
+        label_column=label_column,
+        contrast=contrast,
+        blocks=blocks,
+        covariates=covariates,
+        metric=metric,
+        sd_floor=sd_floor,
+        null=null,
+        permutations=permutations,
+        seed=seed,
+        broad=broad,
     )
     matched = match_sets(
         collection, study.genes, (min_size, max_size), notes, samples=matrix.samples

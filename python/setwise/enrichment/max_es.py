@@ -128,11 +128,17 @@ def max_es(
     matrix = as_expression(expression, notes, id_map, duplicates, layer, gene_column)
     study = prepare_study(
         matrix,
+        labels,
         notes,
-        labels=(labels, label_column, contrast),
-        design=(blocks, covariates),
-        metric=(metric, sd_floor),
-        null=(null, permutations, seed),
+        label_column=label_column,
+        contrast=contrast,
+        blocks=blocks,
+        covariates=covariates,
+        metric=metric,
+        sd_floor=sd_floor,
+        null=null,
+        permutations=permutations,
+        seed=seed,
     )
     if contrast is None and alternative == "greater" and (classes := study.settings["contrast"]):
         raise InputError(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from setwise import _core
 from setwise.enrichment.study import Scoring
-from setwise.errors import Notes
+from setwise.errors import InputError, Notes
 from setwise.statistics import Floats, Integers, sampled_p
 from setwise.work import Work
 
@@ -48,6 +48,8 @@ class Null:
         self._source = scoring.source(work.runner)
         #: The genes' observed scores.
         self.scores = self._source.observed(work.runner)
+        if not self.scores.any():
+            raise InputError("Every gene scores 0, as its values are constant or missing.")
         distinct = scoring.labellings().enumerated if scoring.null == "labels" else None
         self.enumerated = distinct is not None
         self.draws = distinct or scoring.permutations

@@ -115,9 +115,10 @@ def prerank(
     notes = Notes()
     options.choice("alternative", alternative, ("two-sided", "greater", "less"))
     if halves is not None:
-        if isinstance(halves, str) or len(set(halves)) != 2 or not all(map(str, halves)):
+        up, down = map(str, options.several("halves", halves, 2))
+        if up == down or not (up and down):
             raise InputError(f"halves must be two endings, such as ('_UP', '_DN'), not {halves!r}.")
-        halves = (str(halves[0]), str(halves[1]))
+        halves = up, down
     plan = _Plan(
         as_gene_sets(sets),
         (min_size, max_size),

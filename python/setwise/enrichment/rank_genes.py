@@ -11,7 +11,7 @@ from setwise import ids, options, plots, provenance, statistics
 from setwise.enrichment.null import Job, Null, describe_null
 from setwise.enrichment.set_result import LEVEL
 from setwise.enrichment.study import METRICS, Scoring, prepare_study
-from setwise.errors import Notes
+from setwise.errors import Notes, counted
 from setwise.inputs.expression import as_expression
 from setwise.results import Drawing, Result
 from setwise.statistics import Floats
@@ -37,7 +37,7 @@ class RankGenesResult(Result):
         if "fdr" in table:
             passed += f", and {(table['fdr'] < LEVEL).sum():,} FDR < {LEVEL}"
         return (
-            f"Of {len(table):,} genes, {passed}. The strongest is {top.name}:"
+            f"Of {counted(len(table), 'gene')}, {passed}. The strongest is {top.name}:"
             f" {self._ends[int(top['score'] < 0)]} (score {top['score']:.3g}, FWER"
             f" {top['fwer']:.3g})."
         )
@@ -98,11 +98,17 @@ def rank_genes(
     matrix = as_expression(expression, notes, id_map, duplicates, layer, gene_column)
     study = prepare_study(
         matrix,
+        labels,
         notes,
-        labels=(labels, label_column, contrast),
-        design=(blocks, covariates),
-        metric=("t" if metric == "sam" else metric, sd_floor),
-        null=(null, permutations, seed),
+        label_column=label_column,
+        contrast=contrast,
+        blocks=blocks,
+        covariates=covariates,
+        metric="t" if metric == "sam" else metric,
+        sd_floor=sd_floor,
+        null=null,
+        permutations=permutations,
+        seed=seed,
     )
     scoring, settings = study.scoring, study.settings
     with Work(threads, progress, executor) as work:

@@ -123,7 +123,7 @@ def score_samples(
     top_share = options.number("top_share", top_share, 1e-6, 1)
     collection, sizes = as_gene_sets(sets), (min_size, max_size)
     with ExitStack() as files, Work(threads, progress, executor) as work:
-        cells = Cells(expression, notes, files, (id_map, duplicates, layer, gene_column))
+        cells = Cells(expression, notes, files, id_map, duplicates, layer, gene_column)
         work.bar.start("Samples", len(cells.samples))
         usable, moments = np.ones(len(cells.genes), bool), None
         if method not in _COHORT_FREE:

@@ -20,6 +20,7 @@ _TWO_CLASS_METRICS = ("signal_to_noise", "t", "welch_t", "difference", "ratio", 
 _LINEAR_METRICS = ("t", "moderated_t", "pearson", "spearman")
 _CORRELATIONS = ("pearson", "spearman")
 METRICS = tuple(dict.fromkeys(_TWO_CLASS_METRICS + _LINEAR_METRICS))
+_BROAD_SD_FLOOR = 0.2
 NULLS = ("labels", "rotation", "genes")
 
 INDEPENDENCE = (
@@ -88,33 +89,39 @@ class Study:
 
 def prepare_study(
     matrix: Matrix,
+    labels: Any,
     notes: Notes,
     *,
-    labels: tuple[Any, str | None, Any],
-    design: tuple[Any, Any],
-    metric: tuple[str | None, float],
-    null: tuple[str, int, int],
-    hash_ties: bool = True,
+    label_column: str | None,
+    contrast: Any,
+    blocks: Any,
+    covariates: Any,
+    metric: str | None,
+    sd_floor: float | None,
+    null: str,
+    permutations: int,
+    seed: int,
+    broad: bool = False,
 ) -> Study:
-    """The options come in groups: (labels, label_column, contrast), (blocks, covariates),
-    (metric, sd_floor) and (null, permutations, seed)."""
-    name, sd_floor = metric[0], options.number("sd_floor", metric[1], 0, 100)
-    kind = options.choice("null", null[0], NULLS)
-    permutations, seed = options.permutations(null[1]), options.seed(null[2])
-    if name is not None:
-        options.choice("metric", name, METRICS)
-    continuous = True if name in _CORRELATIONS else None
-    phenotype = as_phenotype(labels[0], matrix, notes, labels[1], labels[2], continuous)
-    model = as_design(phenotype, matrix, *design, notes)
+    options.choice("null", null, NULLS)
+    permutations, seed = options.permutations(permutations), options.seed(seed)
+    if metric is not None:
+        options.choice("metric", metric, METRICS)
+    continuous = True if metric in _CORRELATIONS else None
+    phenotype = as_phenotype(labels, matrix, notes, label_column, contrast, continuous)
+    model = as_design(phenotype, matrix, blocks, covariates, notes)
     phenotype = model.phenotype
-    if name is None:
-        plain = model.is_plain and kind != "rotation"
-        name = "t" if not plain else "signal_to_noise" if phenotype.classes else "pearson"
+    if metric is None:
+        plain = model.is_plain and null != "rotation"
+        metric = "t" if not plain else "signal_to_noise" if phenotype.classes else "pearson"
+    if sd_floor is None:
+        sd_floor = _BROAD_SD_FLOOR if broad and metric in ("signal_to_noise", "welch_t") else 0
+    sd_floor = options.number("sd_floor", sd_floor, 0, 100)
     values = matrix.values
     if len(phenotype.columns) < values.shape[1]:
         values = values[:, phenotype.columns]
-    rows = ids.hash_order(matrix.genes) if hash_ties else np.arange(len(values), dtype=np.uint32)
-    scoring = Scoring(values, rows, model, name, sd_floor, kind, permutations, seed)
+    rows = np.arange(len(values), dtype=np.uint32) if broad else ids.hash_order(matrix.genes)
+    scoring = Scoring(values, rows, model, metric, sd_floor, null, permutations, seed)
     notes.append(phenotype.describe())
     _check_metric(scoring, matrix.genes, notes)
     warn_of_counts(values, notes)
@@ -123,15 +130,15 @@ def prepare_study(
             f"Missing values in {counted(incomplete, 'gene')} were left out gene by gene. A gene"
             " with too few values for a comparison scores 0."
         )
-    if kind == "genes":
+    if null == "genes":
         notes.append(INDEPENDENCE)
     settings = {
         "contrast": phenotype.classes,
-        "metric": name,
+        "metric": metric,
         "sd_floor": sd_floor,
         "blocks": model.block_name,
         "covariates": list(model.covariate_names),
-        "null": kind,
+        "null": null,
         "permutations": permutations,
         "seed": seed,
     }

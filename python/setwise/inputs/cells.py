@@ -31,16 +31,18 @@ class Cells:
         source: Any,
         notes: Notes,
         files: ExitStack,
-        way_in: tuple[Any, str | None, str | None, str | None],
+        id_map: Any,
+        duplicates: str | None,
+        layer: str | None,
+        gene_column: str | None,
     ) -> None:
-        id_map, duplicates, layer, gene_column = way_in
         if is_path(source) and suffix(source) == ".h5ad":
             source = h5ad.open_backed(source)
             files.callback(source.file.close)
         self._stored: Any
         self._collapse = None
         if not h5ad.is_anndata(source):
-            matrix = as_expression(source, notes, *way_in)
+            matrix = as_expression(source, notes, id_map, duplicates, layer, gene_column)
             self.genes, self.samples, self._stored = matrix.genes, matrix.samples, matrix.values.T
             self._names = self.genes
             return

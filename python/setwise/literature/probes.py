@@ -196,7 +196,9 @@ def _fit_windows(
     windows: Iterable[int], window: int, genes: int, notes: Notes
 ) -> tuple[list[int], int]:
     """The windows that the array can fill, and the one of them nearest to `window`."""
-    sizes = sorted({options.whole("windows", size, 2) for size in windows})
+    sizes = sorted(
+        {options.whole("windows", size, 2) for size in options.several("windows", windows)}
+    )
     notes.dropped([size for size in sizes if size >= genes], "window", "that the array cannot fill")
     if not (sizes := [size for size in sizes if size < genes]):
         raise InputError(f"The array has only {genes} genes. Pass smaller windows.")
