@@ -105,6 +105,21 @@ def _scores():
         yield score(f"{method}, 10× samples", inputs=(of(data.bcrabl_wider, 10), GO))
 
 
+def _follow_up():
+    yield Case("top 20 of bcrabl × GO", sw.explain_overlap, (data.saved_gsea, BCRABL))
+    for genes in (300, 3000):
+        yield Case(
+            f"{genes:,} genes of bcrabl", sw.coregulated_core, (BCRABL, of(data.hits, genes))
+        )
+    for name, atlas in [("bcrabl", BCRABL), ("10× genes", of(data.matrix, 90_540, 79))]:
+        yield Case(name, sw.atlas_sets, (atlas,))
+    for name, copies in [("GO's scores", 1), ("10× sets", 10)]:
+        yield Case(
+            name, sw.regress_trait, (of(data.scores, copies), data.ages), peers.regress_trait
+        )
+    yield Case("mouse liver", sw.collapse, (data.LIVER, data.LIVER_MAP), peers.collapse)
+
+
 def _literature():
     build = sw.LiteratureModel.from_documents
     yield Case("small: 1,317 summaries", build, (of(data.summaries, 1317),), peers.model)
@@ -141,6 +156,8 @@ def _biomarkers():
     )
     yield Case("10× genes", validate, (of(data.candidates, 770), labels), peers.validate)
     yield Case("bcrabl", validate, (BCRABL, BCRABL_CLS), peers.validate)
+    known = {"relations": data.DATA / "literature/relations.tsv", "entity": "cancer"}
+    yield Case("bcrabl's cancer genes", sw.biomarker_study, (BCRABL, BCRABL_CLS), options=known)
 
 
 def _readers():
@@ -165,6 +182,7 @@ CASES = [
     *_enrichment(),
     *_lists_and_rankings(),
     *_scores(),
+    *_follow_up(),
     *_literature(),
     *_biomarkers(),
     *_readers(),

@@ -48,7 +48,7 @@ def made(ending):
 def _write(content, path):
     if isinstance(content, sw.GeneSets):
         content.write_gmt(path)
-    elif isinstance(content, sw.LiteratureModel):
+    elif isinstance(content, sw.LiteratureModel | sw.Result):
         content.save(path)
     elif isinstance(content, str):
         path.write_text(content)
@@ -209,3 +209,18 @@ def candidates(genes):
     frame = noise(genes, 118)
     frame.iloc[:4, :16] += 2
     return frame
+
+
+@made("")
+def saved_gsea():
+    return sw.gsea(BCRABL, BCRABL_CLS, GO)
+
+
+@made(".tsv")
+def ages():
+    return sw.read_samples(DATA / "bcrabl/samples.tsv")["age"]
+
+
+@made(".tsv")
+def scores(copies):
+    return sw.score_samples(BCRABL, go_times(copies)).table

@@ -123,6 +123,23 @@ def rank_genes(expression, labels):
     return run
 
 
+def regress_trait(scores, trait):
+    """statsmodels in a loop"""
+    from statsmodels.api import OLS, add_constant
+
+    def run():
+        for _, row in scores.head(200).iterrows():
+            OLS(trait[row.index], add_constant(row), missing="drop").fit().t_test([0, 1])
+        return Scaled(len(scores) / 200)
+
+    return run
+
+
+def collapse(expression, id_map):
+    """pandas' groupby"""
+    return lambda: expression.groupby(id_map).max()
+
+
 def model(texts):
     """scikit-learn, SciPy's SVD, a dense quantile"""
     from scipy.sparse.linalg import svds

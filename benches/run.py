@@ -32,6 +32,9 @@ _READERS = {
     "expression": sw.read_expression,
     "sets": sw.read_gene_sets,
     "ranking": sw.read_ranking,
+    "result": sw.load,
+    "scores": sw.read_expression,
+    "trait": sw.read_labels,
     "id_map": sw.read_id_map,
     "model": sw.LiteratureModel.load,
     "genes": lambda path: (
