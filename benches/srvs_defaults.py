@@ -16,10 +16,10 @@ import setwise as sw
 SHAPES = [(80, 118), (500, 80), (3000, 80), (3000, 200)]
 REPEATS, PLANTED, TOP = 30, np.arange(0, 80, 10), 16
 SETTINGS = [
-    *({"genes_per_window": count} for count in (1, 2, 3, 5, 10, 20)),
-    *({"residual": share} for share in (0.1, 0.3, 0.6)),
-    *({"tolerance": share} for share in (0.02, 0.002, 0.0005)),
-    *({"window": genes} for genes in (10, 20, 40)),
+    *({"genes_per_window": count} for count in (1, 5, 20)),
+    {"residual": 0.6},
+    {"tolerance": 0.02},
+    {"window": 20},
     {"solver": "homotopy"},
 ]
 
@@ -40,7 +40,7 @@ def rankings(frame, cases):
     yield from {"t-test": [t, t], "lasso, cross-validated": [lasso, lasso]}.items()
     for settings in [{}, *SETTINGS]:
         runs = (sw.srvs(frame, cases.tolist(), seed=seed, **settings) for seed in (0, 1))
-        name = ", ".join(f"`{option}={value}`" for option, value in settings.items())
+        name = ", ".join(f"`{option}={value!r}`" for option, value in settings.items())
         yield f"SRVS, {name or 'defaults'}", [run.table["score"][frame.index] for run in runs]
 
 

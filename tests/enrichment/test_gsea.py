@@ -102,6 +102,17 @@ def test_bits_depend_on_the_seed_alone(shuffle, threads, simd):
         )
 
 
+def test_one_huge_score_does_not_blur_the_order_of_the_rest():
+    expression, labels, sets = made_up.study(4, 5, rows=101)
+    expression.iloc[100] *= 1e6
+    options = {"contrast": ("a", "b"), "metric": "difference"}
+    huge = sw.max_es(expression, labels, sets, **options)
+    expression.iloc[100] /= 1e2
+    made_up.assert_same(
+        huge.null_maxima, sw.max_es(expression, labels, sets, **options).null_maxima
+    )
+
+
 def test_another_seed_gives_another_null(study):
     assert not sw.gsea(*study).table["nes"].equals(sw.gsea(*study, seed=1).table["nes"])
 

@@ -2,6 +2,7 @@ import gzip
 
 import anndata
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -131,6 +132,14 @@ def test_a_file_of_many_blocks_names_the_line_of_a_late_fault(write, monkeypatch
 def test_unsound_files_are_refused_with_the_place(write, content, message):
     with pytest.raises(sw.InputError, match=message):
         sw.read_expression(write("data.txt", content))
+
+
+def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = "gene", 1
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(sw.InputError, match="the limit is"):
+        sw.read_expression(tmp_path / "far.xlsx")
 
 
 def test_a_missing_file_and_a_folder_are_named(tmp_path):

@@ -11,7 +11,9 @@ from setwise.errors import InputError, Notes, listed
 from setwise.io.rows import Row
 from setwise.io.text import PathLike, as_path, reading
 
-_CELL = re.compile(rb"<(?:\w+:)?c\s[^>]*?\br=[\"']([A-Za-z]+)(\d+)")
+_CELL = rb"<(?:\w+:)?c\s[^>]*?\br=[\"']"
+_COLUMN = re.compile(_CELL + rb"([A-Za-z]{1,6})")
+_ROW = re.compile(_CELL + rb"[A-Za-z]+(\d{1,12})")
 _PIECE = 1 << 20
 MOST_ROWS, MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767
 
@@ -26,10 +28,9 @@ def _check_size(path: PathLike) -> None:
             content = archive.read(name)
             spans = ((start, start + _PIECE + 200) for start in range(0, len(content), _PIECE))
             rows, letters = 0, set[bytes]()
-            for cells in filter(None, (_CELL.findall(content, *span) for span in spans)):
-                columns, lines = map(set, zip(*cells, strict=True))
-                rows = max(rows, *(int(line[:12]) for line in lines))
-                letters.update(column[:6].upper() for column in columns)
+            for span in spans:
+                rows = max([rows, *map(int, set(_ROW.findall(content, *span)))])
+                letters.update(map(bytes.upper, set(_COLUMN.findall(content, *span))))
             numbers = (sum(26**i * (c - 64) for i, c in enumerate(word[::-1])) for word in letters)
             limits.check(path, rows * max(numbers, default=0), limits.SPREADSHEET_CELLS, "cells")
 
