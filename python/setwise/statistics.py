@@ -10,6 +10,8 @@ from setwise import _core
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
+#: What findings, warnings and plots call significant.
+LEVEL = 0.05
 #: What a p-value too small for a double is reported as, since none is 0.
 SMALLEST_P = float(np.finfo(np.float64).tiny)
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from setwise import _core, ids, options, plots, provenance, statistics
 from setwise.biomarkers.candidates import Candidates, as_candidates, sweep_settings
-from setwise.enrichment.set_result import LEVEL
 from setwise.errors import InputError, Notes, counted
 from setwise.inputs.expression import as_expression
 from setwise.inputs.labels import as_phenotype
@@ -17,7 +16,7 @@ from setwise.inputs.sets import as_gene_list, match_list
 from setwise.io.ranking import read_ranking
 from setwise.io.text import is_path
 from setwise.results import Drawing, Result
-from setwise.statistics import Floats
+from setwise.statistics import LEVEL, Floats
 from setwise.work import Work
 
 #: Inside a fold, the order of the top genes settles long before their weights do.

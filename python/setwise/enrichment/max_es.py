@@ -9,14 +9,13 @@ import pandas as pd
 
 from setwise import options, plots, provenance
 from setwise.enrichment.null import Job, Null, describe_null
-from setwise.enrichment.set_result import LEVEL
 from setwise.enrichment.study import prepare_study
 from setwise.enrichment.walked import Walked, WalkResult, set_table
 from setwise.errors import InputError, Notes
 from setwise.inputs.expression import as_expression
 from setwise.inputs.sets import as_gene_sets, match_sets
 from setwise.results import Drawing
-from setwise.statistics import Floats
+from setwise.statistics import LEVEL, Floats
 from setwise.work import Work
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from setwise import _core
 from setwise.enrichment.study import Scoring
 from setwise.errors import InputError, Notes
-from setwise.statistics import Floats, Integers, sampled_p
+from setwise.statistics import LEVEL, Floats, Integers, sampled_p
 from setwise.work import Work
 
 #: Counts by item, in the rows that `tally.rs` describes.
@@ -62,13 +62,13 @@ class Null:
             notes.append(
                 f"All {self.draws:,} distinct labellings were tried, so p-values are exact."
             )
-            if sides / self.draws >= 0.05:
+            if sides / self.draws >= LEVEL:
                 notes.warn(
                     f"With so few samples, the smallest p-value is about {sides / self.draws:.2g}."
                     " null='rotation' gives finer ones, and keeps the correlation between genes."
                 )
-        elif 1 / (self.draws + 1) > 0.05:
-            notes.warn(f"With permutations={self.draws}, no p-value can be below 0.05.")
+        elif 1 / (self.draws + 1) > LEVEL:
+            notes.warn(f"With permutations={self.draws}, no p-value can be below {LEVEL}.")
 
     @cached_property
     def _engine(self) -> _core.Engine:

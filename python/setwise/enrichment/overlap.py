@@ -12,10 +12,10 @@ from setwise.enrichment.gsea import GseaResult, gsea
 from setwise.enrichment.max_es import MaxEsResult, max_es
 from setwise.enrichment.ora import OraResult, ora
 from setwise.enrichment.prerank import PrerankResult, prerank
-from setwise.enrichment.set_result import LEVEL
 from setwise.errors import InputError, SetwiseWarning, counted
 from setwise.io.text import is_path
 from setwise.results import Drawing, Result, load
+from setwise.statistics import LEVEL
 
 _SMALLEST_REMAINDER = 3
 

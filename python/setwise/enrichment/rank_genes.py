@@ -9,12 +9,11 @@ import pandas as pd
 
 from setwise import ids, options, plots, provenance, statistics
 from setwise.enrichment.null import Job, Null, describe_null
-from setwise.enrichment.set_result import LEVEL
 from setwise.enrichment.study import METRICS, Scoring, prepare_study
 from setwise.errors import Notes, counted
 from setwise.inputs.expression import as_expression
 from setwise.results import Drawing, Result
-from setwise.statistics import Floats
+from setwise.statistics import LEVEL, Floats
 from setwise.work import Work
 
 # A plain ratio is not centred on 0, so has no two sides.

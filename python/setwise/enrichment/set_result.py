@@ -10,8 +10,8 @@ from setwise import options, plots
 from setwise.errors import InputError, counted, listed
 from setwise.gene_sets import GeneSets
 from setwise.results import Drawing, Result
+from setwise.statistics import LEVEL
 
-LEVEL = 0.05
 NAMES = {
     "es": "ES",
     "nes": "NES",

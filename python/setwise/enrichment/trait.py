@@ -8,14 +8,13 @@ import pandas as pd
 
 from setwise import ids, plots, provenance, statistics
 from setwise.enrichment.score_samples import SampleScores
-from setwise.enrichment.set_result import LEVEL
 from setwise.errors import InputError, Notes, counted, listed
-from setwise.inputs.design import as_covariates, choose_columns, is_known
+from setwise.inputs.design import as_covariates, choose_columns
 from setwise.inputs.expression import as_expression
 from setwise.inputs.labels import as_phenotype
 from setwise.io.text import as_path, is_path
 from setwise.results import Drawing, Result, load
-from setwise.statistics import Floats
+from setwise.statistics import LEVEL, Floats
 
 _COLUMNS = [
     "samples",
@@ -104,14 +103,7 @@ def regress_trait(
         notes.append(
             f"The trait is 1 for {phenotype.classes[0]!r}, and 0 for {phenotype.classes[1]!r}."
         )
-    frame = pd.DataFrame(index=range(len(matrix.samples)))
-    if covariates is not None:
-        frame = as_covariates(covariates, matrix, notes)
-        known = is_known(frame)[phenotype.columns]
-        notes.dropped(
-            matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate"
-        )
-        phenotype = phenotype.subset(known)
+    frame, phenotype = as_covariates(covariates, phenotype, matrix, notes)
     phenotype.require(1)
     values, response = matrix.values[:, phenotype.columns], phenotype.values
     nuisance = choose_columns(

@@ -36,8 +36,12 @@ class Design:
         return np.column_stack([self.covariates, values - values.mean()])
 
 
-def as_covariates(source: Any, matrix: Matrix, notes: Notes) -> pd.DataFrame:
-    """Covariates with a row for each of the matrix's samples."""
+def as_covariates(
+    source: Any, phenotype: Phenotype, matrix: Matrix, notes: Notes
+) -> tuple[pd.DataFrame, Phenotype]:
+    """Covariates for each of the matrix's samples, and the phenotype of those that miss none."""
+    if source is None:
+        return pd.DataFrame(index=range(len(matrix.samples))), phenotype
     if is_path(source):
         source = read_samples(source)
     elif isinstance(source, pd.Series):
@@ -45,11 +49,11 @@ def as_covariates(source: Any, matrix: Matrix, notes: Notes) -> pd.DataFrame:
     if not isinstance(source, pd.DataFrame) or source.shape[1] == 0:
         raise InputError("covariates must be a DataFrame or sheet with a row for each sample.")
     frame = align(as_sheet(source, matrix.samples), matrix, "covariates", notes)
-    return frame.infer_objects().rename(columns=str)
-
-
-def is_known(frame: pd.DataFrame) -> Any:
-    return np.all([ids.clean(column) != "" for _, column in frame.items()], axis=0)
+    frame = frame.infer_objects().rename(columns=str)
+    known = np.all([ids.clean(column) != "" for _, column in frame.items()], axis=0)
+    known = known[phenotype.columns]
+    notes.dropped(matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate")
+    return frame, phenotype.subset(known)
 
 
 def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
@@ -86,14 +90,8 @@ def independent_part(column: Floats, basis: Floats) -> Floats | None:
 def as_design(
     phenotype: Phenotype, matrix: Matrix, blocks: Any, covariates: Any, notes: Notes
 ) -> Design:
-    frame, block_name = pd.DataFrame(index=range(len(matrix.samples))), None
-    if covariates is not None:
-        frame = as_covariates(covariates, matrix, notes)
-        known = is_known(frame)[phenotype.columns]
-        notes.dropped(
-            matrix.samples[phenotype.columns[~known]], "sample", "with a missing covariate"
-        )
-        phenotype = phenotype.subset(known)
+    frame, phenotype = as_covariates(covariates, phenotype, matrix, notes)
+    block_name = None
     codes = np.zeros(len(phenotype.columns), np.int64)
     if blocks is not None:
         given = as_series(blocks, matrix, None, "blocks")

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from setwise import ids, options, plots
-from setwise.enrichment.set_result import LEVEL
 from setwise.errors import InputError, counted, listed
 from setwise.io.text import is_path
 from setwise.literature.gold import compare_groups
 from setwise.results import Drawing, Result, load
+from setwise.statistics import LEVEL
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

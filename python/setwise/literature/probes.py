@@ -11,7 +11,6 @@ import pandas as pd
 
 from setwise import _core, ids, options, provenance
 from setwise import id_map as id_maps
-from setwise.enrichment.set_result import LEVEL
 from setwise.errors import InputError, Notes
 from setwise.inputs.expression import as_expression, incomplete_rows
 from setwise.inputs.id_map import as_id_map
@@ -23,7 +22,7 @@ from setwise.literature.concepts import Singles
 from setwise.literature.model import LiteratureModel, as_model
 from setwise.literature.probe_result import ProbeResult
 from setwise.literature.threshold import Bits
-from setwise.statistics import standardise
+from setwise.statistics import LEVEL, standardise
 from setwise.work import Work
 
 _WINDOWS = tuple(range(100, 1001, 100))

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.plots import style
-from setwise.statistics import Floats
-
-_LEVEL = 0.05
+from setwise.statistics import LEVEL, Floats
 
 
 def _rows(ax: Any, names: Any, per_row: float = 0.27) -> Any:
@@ -31,7 +29,7 @@ def bars(top: pd.DataFrame, names: tuple[str, str], ends: tuple[str, str], *, ax
     top = top.sort_values("effect", ascending=False, kind="stable")
     ax, effects = _rows(ax, top.index), _finite(top["effect"])
     colours = np.where(effects < 0, style.DOWN, style.UP).tolist()
-    sure = (top["significance"] < _LEVEL).tolist()
+    sure = (top["significance"] < LEVEL).tolist()
     faces = [colour if full else "white" for colour, full in zip(colours, sure, strict=True)]
     ax.barh(range(len(top)), effects, 0.7, color=faces, edgecolor=colours)
     ax.axvline(0, color=style.INK, linewidth=0.8)
@@ -42,7 +40,7 @@ def bars(top: pd.DataFrame, names: tuple[str, str], ends: tuple[str, str], *, ax
         if c in colours
     }
     if not all(sure):
-        keys[f"{names[1]} ≥ {_LEVEL}"] = Patch(facecolor="white", edgecolor=style.INK)
+        keys[f"{names[1]} ≥ {LEVEL}"] = Patch(facecolor="white", edgecolor=style.INK)
     style.legend(
         ax, list(keys.values()), list(keys), loc="lower right", bbox_to_anchor=(1, 1), ncols=3
     )
@@ -107,9 +105,9 @@ def remainders(table: pd.DataFrame, *, ax: Any) -> Any:
         ax.scatter(whole, rows, color=style.UP),
         ax.scatter(left, rows, color=style.DOWN, marker="s"),
     ]
-    keys.append(ax.axvline(-np.log10(_LEVEL), color=style.INK, linewidth=0.8, linestyle=":"))
+    keys.append(ax.axvline(-np.log10(LEVEL), color=style.INK, linewidth=0.8, linestyle=":"))
     ax.set_xlabel("−log10 p (nominal)")
-    names = ["whole set", "without a stronger set", f"p = {_LEVEL}"]
+    names = ["whole set", "without a stronger set", f"p = {LEVEL}"]
     style.legend(ax, keys, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
     return ax
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.plots import style
+from setwise.statistics import LEVEL
 
 
 def enrichment_map(
@@ -44,7 +45,7 @@ def enrichment_map(
             )
         )
     colours = np.where(top["effect"] < 0, style.DOWN, style.UP)
-    faces = np.where(top["significance"] < 0.05, colours, "#FFFFFF").tolist()
+    faces = np.where(top["significance"] < LEVEL, colours, "#FFFFFF").tolist()
     area = 25 + 150 * top["genes"] / max(top["genes"].max(), 1)
     ax.scatter(
         np.zeros(len(top)), row, area, c=faces, edgecolors=colours.tolist(), zorder=3, clip_on=False
@@ -59,7 +60,7 @@ def enrichment_map(
         if c in colours
     }
     if "#FFFFFF" in faces:
-        keys[f"{significance} ≥ 0.05"] = ax.scatter([], [], color="white", edgecolors=style.INK)
+        keys[f"{significance} ≥ {LEVEL}"] = ax.scatter([], [], color="white", edgecolors=style.INK)
     keys["shared genes (Jaccard ≥ 0.2)"] = ax.plot([], [], color="#888888")[0]
     style.legend(
         ax, list(keys.values()), list(keys), loc="lower right", bbox_to_anchor=(1, 1), ncols=2
