@@ -83,6 +83,8 @@ def test_new_counts_are_normalised_against_the_training_cohort(tmp_path):
     assert scores.groupby(LABELS).mean().to_dict() == pytest.approx({"a": 1, "b": -1})
     deeper = result.predict(7 * counts.iloc[:, [3]], scale="counts")
     assert deeper["score"].item() == pytest.approx(scores.iloc[3])
+    with pytest.raises(sw.InputError, match="Pass every gene"):
+        result.predict(counts[:5] + 100)
 
 
 def test_new_samples_are_adjusted_as_the_training_ones_were(tmp_path):

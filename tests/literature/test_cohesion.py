@@ -68,3 +68,13 @@ def test_one_real_set_among_many_random_ones_survives_the_correction(model):
     assert list(table.index[table["p_adjusted"] < 0.05]) == ["topic"]
     plain = fixed.index[fixed["p_value"] > 0.1]
     assert table["p_value"][plain].equals(fixed["p_value"][plain])
+
+
+def test_former_symbols_are_found_and_genes_without_literature_are_counted():
+    genes = list(sw.collection("hallmark")["HALLMARK_OXIDATIVE_PHOSPHORYLATION"])
+    model = sw.LiteratureModel.from_embeddings(made_up.noise(len(genes), 8).set_axis(genes))
+    present = ["ATP5PF", *genes[-6:]]
+    sets = {"present": present, "former": ["ATP5J", *present[1:], "ALB"]}
+    result = sw.cohesion(sets, model, background="model")
+    assert result.sets["former"] == result.sets["present"]
+    assert any(note.startswith("7 of the sets' 8 genes") for note in result.notes)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from setwise.analyses.literature import depth, probes
+from setwise.analyses.literature import depth
 from setwise.base.notes import Notes
 
 
@@ -26,9 +26,3 @@ def test_a_row_on_the_line_is_noted():
     [found] = depth.deepened(np.array([0.05]), *draw([0], 200, 0), draw, 0, notes)
     assert found == pytest.approx(0.05, abs=0.001)
     assert "another seed" in notes[0]
-
-
-def test_the_kernels_counts_are_recovered():
-    p_values = np.array([1 / 201, 10 / 201, 10 / 200, 10 / 37, 1])
-    hits, draws = probes.hits_and_draws(p_values, 200)
-    assert (hits.tolist(), draws.tolist()) == ([0, 9, 10, 10, 10], [200, 200, 200, 37, 10])

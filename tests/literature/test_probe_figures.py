@@ -65,3 +65,13 @@ def test_every_kind_is_drawn_for_many_probes_or_one(result, gene):
 def test_wrong_genes_and_groups_are_named(model, options, message):
     with pytest.raises(sw.InputError, match=message):
         sw.probe_quality(ARRAY, ID_MAP, model, **OPTIONS, **options)
+
+
+def test_a_network_has_the_correlations_of_the_probes_nearest_genes(model):
+    result = sw.probe_quality(ARRAY[:400], ID_MAP, model, genes=made_up.genes(60), **OPTIONS)
+    first, last = result.probes.index[[0, -1]]
+    genes = result.coexpressed(first, 20)
+    expected = ARRAY.loc[[f"{gene}_good" for gene in genes]].T.corr()
+    np.testing.assert_allclose(result.figure((first,), "network").correlations, expected, atol=1e-5)
+    with pytest.raises(sw.InputError, match="run again with genes="):
+        result.plot(last, kind="network")

@@ -103,6 +103,14 @@ def find(known: Ids, wanted: Ids, notes: Notes, *, translate: bool = True) -> In
     return link(known, wanted, notes, translate=translate)[0].first(len(wanted))
 
 
+def find_renamed(known: Ids, wanted: Ids, among: Ids) -> Integers:
+    """Where `wanted`, some of the symbols `among`, are in `known` under an older or newer one."""
+    kind = kind_of(known) if len(wanted) and look_of(known) == look_of(among) else None
+    if kind is None or kind.scheme != "symbol":
+        return np.full(len(wanted), -1)
+    return Translation(kind, kind).links(known, wanted).first(len(wanted))
+
+
 def one_id_for_each_gene(names: Ids, values: Floats | None) -> Ids:
     """Where several ids are one gene's, all become the one whose row has the largest `values`."""
     kind = kind_of(names)

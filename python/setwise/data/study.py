@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from setwise.data.design import Design, Phenotype
 from setwise.data.digest import digest
 from setwise.data.matrix import Matrix
 
+GivenValues = Literal["log", "linear", "counts", "cells"]
+
 
 @dataclass(frozen=True)
 class Study:
@@ -20,6 +23,8 @@ class Study:
     design: Design
     #: What was matched and left out on the way in.
     notes: Notes
+    #: What the values were before they were prepared.
+    came_as: GivenValues = "log"
     #: Whether low values are the noisier, as in logs of counts.
     has_trend: bool = False
 

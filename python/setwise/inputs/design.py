@@ -44,7 +44,7 @@ def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
         if is_measurement(column):
             notes.append(f"Adjusted for {name!r} as a number.")
             return standardise(values[None]).T
-    codes, levels = pd.factorize(ids.clean(column), sort=True)
+    levels = levels_of(column)
     words = [level for level in levels if not is_number(level)]
     if words and len(levels) - len(words) > max(5, 2 * len(words)):
         raise InputError(
@@ -52,7 +52,17 @@ def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
         )
     refuse_near_twins(levels, f"values of {name!r}")
     notes.append(f"Adjusted for {name!r} as a category with {len(levels)} levels.")
-    return (codes[:, None] == np.arange(1, len(levels))).astype(float)
+    return indicators(column, levels)
+
+
+def levels_of(column: pd.Series) -> tuple[str, ...]:
+    return tuple(sorted(set(ids.clean(column))))
+
+
+def indicators(column: pd.Series, levels: tuple[str, ...]) -> Floats:
+    return (
+        ids.lookup(ids.array(levels), ids.clean(column))[:, None] == np.arange(1, len(levels))
+    ).astype(float)
 
 
 def within_blocks(columns: Floats, blocks: Integers) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 
 from setwise.base.arrays import Integers
 from setwise.base.notes import Notes
-from setwise.data import ids
+from setwise.data import counts, ids
 from setwise.data.design import Phenotype
 from setwise.data.matrix import Matrix
-from setwise.data.study import Study
+from setwise.data.study import GivenValues, Study
 from setwise.inputs import arguments
 from setwise.inputs.annotations import Annotations, open_labels, possible_names
 from setwise.inputs.design import as_design, as_design_for_folds
@@ -71,10 +71,12 @@ def as_study(
     make_design = as_design_for_folds if for_folds else as_design
     design = make_design(phenotype, matrix.samples, blocks, covariates, notes)
     notes.append(design.phenotype.describe())
-    if matrix.scale == "log" or (matrix.scale == "linear" and not modelled):
-        return Study(matrix, design, notes)
-    has_trend = matrix.scale == "counts" or needs_offset(matrix)
-    return Study(_logged_for(design.phenotype, matrix, notes), design, notes, has_trend)
+    if matrix.scale == "log":
+        return Study(matrix, design, notes, "log")
+    if matrix.scale == "linear" and not modelled:
+        return Study(matrix, design, notes, "linear")
+    prepared, came_as = _logged_for(design.phenotype, matrix, notes)
+    return Study(prepared, design, notes, came_as, came_as != "linear" or needs_offset(matrix))
 
 
 def _order_of_samples(matrix: Matrix, phenotype: Phenotype) -> Integers:
@@ -87,11 +89,14 @@ def _order_of_samples(matrix: Matrix, phenotype: Phenotype) -> Integers:
     return np.lexsort(values[widest[-_GENES_THAT_ORDER:]])
 
 
-def _logged_for(phenotype: Phenotype, matrix: Matrix, notes: Notes) -> Matrix:
+def _logged_for(phenotype: Phenotype, matrix: Matrix, notes: Notes) -> tuple[Matrix, GivenValues]:
     """Samples that take no part have no say in the filter or the size factors."""
     columns, smallest = phenotype.columns, min(phenotype.class_sizes.values(), default=None)
     used = replace(matrix, values=matrix.values[:, columns], samples=matrix.samples[columns])
+    came_as: GivenValues = "linear"
+    if used.scale == "counts":
+        came_as = "cells" if counts.are_cells(used.values) else "counts"
     used = logged(comparable(used, notes, smallest), notes, smallest or 2)
     values = np.full((len(used.genes), len(matrix.samples)), np.nan)
     values[:, columns] = used.values
-    return replace(used, values=values, samples=matrix.samples)
+    return replace(used, values=values, samples=matrix.samples), came_as

@@ -191,6 +191,12 @@ class Similarities:
 
 
 @dataclass(frozen=True)
+class Coexpression:
+    correlations: pd.DataFrame
+    title: str
+
+
+@dataclass(frozen=True)
 class Network:
     """Two groups of genes, and the number of references for each (source, target, relation)."""
 
@@ -264,6 +270,7 @@ Figure = (
     | Dendrogram
     | HeatMap
     | Similarities
+    | Coexpression
     | Network
     | AccuracyCurves
     | Roc

@@ -70,7 +70,8 @@ record! {
         neighbours: Stored<u32>,
         size: Stored<i64>,
         linked: Stored<i64>,
-        p_value: Stored<f64>,
+        hits: Stored<i64>,
+        draws: Stored<i64>,
     }
 }
 
@@ -159,12 +160,14 @@ impl Links {
         let judged = runner.run(py, |context| array.judge(context, &targets, shuffles, seed))?;
         let neighbours = judged.iter().flat_map(|probe| &probe.neighbours).copied().collect();
         let cohesion: Vec<_> = judged.iter().flat_map(|probe| &probe.cohesion).collect();
-        let p_values = judged.iter().flat_map(|probe| &probe.p_values).copied().collect();
+        let hits: Vec<_> = judged.iter().flat_map(|probe| &probe.hits).collect();
+        let draws: Vec<_> = judged.iter().flat_map(|probe| &probe.draws).collect();
         Ok(Judgements {
             neighbours: store(py, neighbours),
             size: column(py, &cohesion, |window| window.size.into()).unbind(),
             linked: column(py, &cohesion, |window| window.linked as i64).unbind(),
-            p_value: store(py, p_values),
+            hits: column(py, &hits, |&&count| count.into()).unbind(),
+            draws: column(py, &draws, |&&count| count.into()).unbind(),
         })
     }
 }

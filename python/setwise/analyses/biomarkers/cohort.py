@@ -1,32 +1,30 @@
 """Puts a new cohort on the scale of the one that a panel was learnt from."""
 
 from dataclasses import replace
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
 from setwise.annotation.translation import find
+from setwise.base.arrays import Ids
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix
-from setwise.data.study import Study
+from setwise.data.study import GivenValues, Study
 from setwise.inputs.scales import require_counts
 
 
 class Preparation(TypedDict):
-    scale: Literal["log", "linear", "counts", "cells"]
+    scale: GivenValues
     #: For counts, the log of each gene's typical count at a size factor of 1.
     reference: pd.Series | None
 
 
 def preparation_of(study: Study) -> Preparation:
-    if counts.PER_CELL in study.notes.methods:
-        return Preparation(scale="cells", reference=None)
-    if not study.has_trend:
-        scale: Literal["log", "linear"] = "log" if study.matrix.scale == "log" else "linear"
-        return Preparation(scale=scale, reference=None)
+    if study.came_as != "counts":
+        return Preparation(scale=study.came_as, reference=None)
     always = (study.values > 0).all(axis=1)
     logs = np.log(np.exp2(study.values[always]) - 1)
     typical = logs.mean(axis=1)
@@ -41,6 +39,10 @@ def prepared_alike(
 ) -> Matrix:
     """Each sample is treated alone, so that no prediction depends on the rest of its cohort."""
     scale = "counts" if preparation["scale"] == "cells" else preparation["scale"]
+    reference = preparation["reference"]
+    # A few genes' counts do not look like counts, so this is the cause to name first.
+    if reference is not None and 2 * len(matrix.genes) < len(reference):
+        raise _too_few_genes(reference, matrix.samples)
     if matrix.scale != scale and (matrix.scale != "unclear" or scale == "log"):
         raise InputError(
             f"The panel was learnt from values on the scale {scale!r}, but these look"
@@ -49,18 +51,14 @@ def prepared_alike(
     if scale != "counts":
         return matrix
     require_counts(matrix)
-    values, reference = matrix.values, preparation["reference"]
+    values = matrix.values
     if reference is None:
         notes.append(counts.PER_CELL)
         return replace(matrix, values=counts.per_cell(values, np.nansum(values, axis=0)))
     rows = find(matrix.genes, ids.array(reference.index), notes, translate=translate)
     shared = values[rows[rows >= 0]]
     if (sparse := 2 * (shared > 0).sum(axis=0) < len(reference)).any():
-        raise InputError(
-            f"Counts are normalised against {len(reference):,} genes of the training cohort, and"
-            f" {listed(matrix.samples[sparse])} have counts for under half of them. Pass every"
-            " gene, not the panel's alone, and id_map if the ids differ."
-        )
+        raise _too_few_genes(reference, matrix.samples[sparse])
     logs = np.log(np.where(shared > 0, shared, np.nan))
     factors = np.exp(np.nanmedian(logs - reference.to_numpy()[rows >= 0, None], axis=0))
     notes.append(
@@ -68,3 +66,11 @@ def prepared_alike(
         f" run from {factors.min():.3g} to {factors.max():.3g}."
     )
     return replace(matrix, values=np.log2(values / factors + 1))
+
+
+def _too_few_genes(reference: pd.Series, samples: Ids) -> InputError:
+    return InputError(
+        f"Counts are normalised against {len(reference):,} genes of the training cohort, and"
+        f" {listed(samples)} have counts for under half of them. Pass every gene, not the panel's"
+        " alone, and id_map if the ids differ."
+    )

@@ -15,7 +15,7 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import Matrix
 from setwise.inputs.annotations import Annotations
-from setwise.inputs.design import is_measurement
+from setwise.inputs.design import indicators, is_measurement, levels_of
 from setwise.inputs.expression import as_expression
 from setwise.inputs.options import InputOptions
 
@@ -46,7 +46,7 @@ def learn_panel(
     """`covariates` has a row for each of the pool's samples, in its order."""
     values = pool.values[pool.rows[pd.Index(pool.genes).get_indexer(list(genes))]].T
     levels: Levels = {
-        str(name): None if is_measurement(column) else tuple(sorted(set(ids.clean(column))))
+        str(name): None if is_measurement(column) else levels_of(column)
         for name, column in covariates.items()
     }
     columns = _encoded(covariates, levels)
@@ -134,13 +134,12 @@ def _encoded(covariates: pd.DataFrame, levels: Levels) -> Floats:
                 raise InputError(f"The covariate {name!r} needs a number for every sample.")
             columns.append(numbers[:, None])
             continue
-        words = ids.clean(covariates[name])
-        if unknown := sorted(set(words) - set(known)):
+        if unknown := sorted(set(levels_of(covariates[name])) - set(known)):
             raise InputError(
                 f"The panel knows {name!r} as {listed(known)}, so cannot adjust for"
                 f" {listed(unknown)}."
             )
-        columns.append(words[:, None] == ids.array(known[1:]))
+        columns.append(indicators(covariates[name], known))
     return np.hstack(columns)
 
 

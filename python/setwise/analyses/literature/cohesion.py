@@ -158,8 +158,12 @@ def cohesion(
     note_limits(model, call.notes)
     finder = _Finder(model, call.options, call.notes)
     pool, names = finder.background_rows(background), ids.array(model.genes)
-    known = collection.onto_found(names, finder.rows(collection.member_genes, "the sets"))
-    matched = call.match(known, names[pool], data="the background")
+    members = collection.member_genes
+    rows = finder.rows(members, "the sets")
+    # Genes without literature keep their own names, so that the notes still count them.
+    places, spellings = pd.factorize(np.where(rows < 0, members, names[rows]))
+    respelt = collection.onto_found(spellings, places)
+    matched = call.match(respelt, names[pool], data="the background with literature")
     call.settle(
         background_size=len(pool), model_source=model.settings.source, threshold=model.threshold
     )

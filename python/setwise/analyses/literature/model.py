@@ -14,11 +14,11 @@ from setwise.analyses.call import Call
 from setwise.analyses.literature import sources
 from setwise.analyses.literature.building import ModelSettings, Vocabulary, build
 from setwise.annotation import bundle
-from setwise.annotation.translation import find
+from setwise.annotation.translation import find, find_renamed
 from setwise.base import options
 from setwise.base.arrays import Bits, Floats, Ids, Integers, Places, Singles, divide_rounding_up
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, is_path
 from setwise.data import ids
@@ -307,9 +307,14 @@ def rows_in(
 ) -> Integers:
     """Each gene's row, by its other id or its name, or -1."""
     rows = np.where(genes == "", -1, ids.lookup(model.aliases, genes))
-    rest = rows < 0
-    translate = translate and 2 * rest.sum() > len(genes)
-    rows[rest] = find(ids.array(model.genes), genes[rest], notes, translate=translate)
+    rest, names = rows < 0, ids.array(model.genes)
+    are_names = 2 * rest.sum() > len(genes)
+    rows[rest] = find(names, genes[rest], notes, translate=translate and are_names)
+    if translate:
+        lost = rows < 0
+        rows[lost] = find_renamed(names, genes[lost], genes)
+        if renamed := (rows[lost] >= 0).sum():
+            notes.append(f"Found {counted(renamed, 'gene')} in the model under another symbol.")
     return rows
 
 

@@ -12,14 +12,14 @@ from setwise.analyses.literature import depth
 from setwise.analyses.literature.gold import compare_groups
 from setwise.analyses.literature.probe_figures import ProbeFigures
 from setwise.base import checks
-from setwise.base.arrays import Ids, Places
+from setwise.base.arrays import Ids, Places, Singles
 from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.options import LEVEL
 from setwise.base.paths import PathLike, is_path
 from setwise.engine import statistics
 from setwise.inputs.arguments import NamedLists
-from setwise.output.figures import Figure
+from setwise.output.figures import Coexpression, Figure
 from setwise.output.summary import Figures
 from setwise.results.result import Result, RowName, load
 from setwise.results.schema import Columns, Parts, result_schema
@@ -50,12 +50,12 @@ class ProbeSettings(Settings):
 
 
 def _with_adjusted_p(parts: Parts) -> Parts:
-    """The verdicts stay as they were given."""
+    """The verdicts stay as they were given, and no network can be drawn."""
     probes = parts["probes"]
     if not isinstance(probes, pd.DataFrame):
         raise ValueError("its probes are not a table")
     adjusted = statistics.adjust(probes["p_value"].to_numpy(float))
-    return parts | {"probes": probes.assign(p_adjusted=adjusted)}
+    return parts | {"probes": probes.assign(p_adjusted=adjusted), "networks": np.zeros((0, 0, 0))}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -86,6 +86,7 @@ class ProbeResult(Result):
             "gold_correlations": pd.DataFrame | NoneType,
             "array_genes": np.ndarray,
             "neighbours": np.ndarray,
+            "networks": np.ndarray,
         },
         (_with_adjusted_p,),
     )
@@ -100,6 +101,8 @@ class ProbeResult(Result):
     array_genes: Ids
     #: For each row of `probes`, its largest window, as places in `array_genes`.
     neighbours: Places
+    #: For the first rows of `probes`, the correlations between their first neighbours.
+    networks: Singles
 
     @property
     def finding(self) -> str:
@@ -166,7 +169,21 @@ class ProbeResult(Result):
         return {name: table for name in names if (table := getattr(self, name)) is not None}
 
     def _figures_of(self, probes: pd.DataFrame, most_named: int) -> Figures:
-        return ProbeFigures(self.table, probes, self.settings.window, most_named).by_kind()
+        figures = ProbeFigures(self.table, probes, self.settings.window, most_named).by_kind()
+        if len(self.networks):
+            figures["network"] = lambda: self._network(probes.index[0])
+        return figures
+
+    def _network(self, probe: str) -> Coexpression:
+        row = self.probes.index.get_loc(probe)
+        if row >= len(self.networks):
+            raise InputError(
+                f"Networks are kept for the {len(self.networks)} strongest probes. For that of"
+                f" {probe!r}, run again with genes={self.probes.at[probe, 'gene']!r}."
+            )
+        genes = self.array_genes[self.neighbours[row, : self.networks.shape[1]]]
+        title = f"The {len(genes)} genes nearest to {probe} ({self.probes.at[probe, 'gene']})"
+        return Coexpression(pd.DataFrame(self.networks[row], genes, genes), title)
 
     def figures(self) -> Figures:
         return self._figures_of(self.probes, _PROBES_PLOTTED)

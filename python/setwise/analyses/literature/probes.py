@@ -37,11 +37,10 @@ from setwise.inputs.options import InputOptions
 
 _WINDOWS = tuple(range(100, 1001, 100))
 _SMALLEST_SHARD = 16
-#: The kernel ends a run of shuffles once this many have done as well as the probe.
-_HITS_TO_STOP = 10
 #: With the probe itself, a run of further shuffles fills the kernel's blocks of 16.
 _RUN_LENGTH = 127
 _RUNS_AT_ONCE = 4096
+_NETWORKS_KEPT, _GENES_IN_A_NETWORK = 50, 50
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,9 @@ class _Windows(NamedTuple):
     neighbours: NDArray[np.uint32]
     size: Integers
     linked: Integers
-    p_value: Floats
+    #: The shuffles that did as well, and those that were tried.
+    hits: Integers
+    draws: Integers
 
 
 @public
@@ -143,13 +144,18 @@ def probe_quality(
     with call.work() as work:
         found = _judge_all(array, targets, settings, work)
         judged = windows.index(window)
+        # A run that ended early did so on a hit, so has no need of the extra one.
+        p_value = np.where(
+            found.draws < permutations,
+            found.hits / found.draws,
+            statistics.sampled_p(found.hits, found.draws),
+        )
         if not fixed_draws:
-            first = found.p_value[:, judged]
             draw = partial(_shuffle_further, array, targets, settings, work)
-            counts = hits_and_draws(first, permutations)
-            found.p_value[:, judged] = depth.deepened(first, *counts, draw, seed, notes)
-        columns = _columns(found, model, work.runner)
-        order = np.lexsort((-columns["score"][:, judged], found.p_value[:, judged]))
+            first = p_value[:, judged], found.hits[:, judged], found.draws[:, judged]
+            p_value[:, judged] = depth.deepened(*first, draw, seed, notes)
+        columns = _columns(found, model, work.runner) | {"p_value": p_value}
+        order = np.lexsort((-columns["score"][:, judged], p_value[:, judged]))
         targets, neighbours = targets[order], found.neighbours[order]
         table = _table(array, targets, windows, {name: columns[name][order] for name in columns})
         listing = summary = None
@@ -173,6 +179,7 @@ def probe_quality(
         gold_correlations=summary,
         array_genes=array.genes,
         neighbours=neighbours,
+        networks=_networks(array, targets, neighbours, absolute),
     )
 
 
@@ -283,14 +290,7 @@ def _judge(plan: tuple[_Array, ProbeSettings], runner: _core.Runner, targets: In
         settings.permutations,
         settings.seed,
     )
-    return _Windows(judged.neighbours, judged.size, judged.linked, judged.p_value)
-
-
-def hits_and_draws(p_value: Floats, shuffles: int) -> tuple[Integers, Integers]:
-    """Undo the kernel's p: hits / draws if it stopped early, or (hits + 1) / (shuffles + 1)."""
-    draws = np.rint(_HITS_TO_STOP / p_value).astype(np.int64)
-    hits = np.rint(p_value * (shuffles + 1)).astype(np.int64) - 1
-    return np.where(draws <= shuffles, _HITS_TO_STOP, hits), np.minimum(draws, shuffles)
+    return _Windows(judged.neighbours, judged.size, judged.linked, judged.hits, judged.draws)
 
 
 def _shuffle_further(
@@ -309,25 +309,23 @@ def _shuffle_further(
     keyed = [(int(probe), int(key)) for probe, own in zip(probes, keys, strict=True) for key in own]
     work.bar.start("Further shuffles", len(keyed))
     shards = [keyed[span.start : span.stop] for span in work.split(len(keyed), _SMALLEST_SHARD)]
-    p_value = np.concatenate(list(work.map(_run_shuffles, (array, settings, seed), shards)))
-    hits, draws = hits_and_draws(p_value.reshape(len(rows), runs), _RUN_LENGTH)
-    return hits.sum(axis=1), draws.sum(axis=1)
+    counts = np.hstack(list(work.map(_run_shuffles, (array, settings, seed), shards)))
+    hits, draws = counts.reshape(2, len(rows), runs).sum(axis=2)
+    return hits, draws
 
 
 def _run_shuffles(
     plan: tuple[_Array, ProbeSettings, int], runner: _core.Runner, keyed: list[tuple[int, int]]
-) -> Floats:
+) -> Integers:
+    """A row of each run's hits, and one of its draws."""
     array, settings, seed = plan
     links = _core.Links(runner, array.links, array.model_rows)
     # Each run also returns its window's genes, which would add up.
     batches = (keyed[at : at + _RUNS_AT_ONCE] for at in range(0, len(keyed), _RUNS_AT_ONCE))
     choices = [settings.window], settings.absolute, _RUN_LENGTH, seed
-    return np.concatenate(
-        [
-            links.judge_probes(runner, array.profiles, array.probe_genes, batch, *choices).p_value
-            for batch in batches
-        ]
-    )
+    judge = partial(links.judge_probes, runner, array.profiles, array.probe_genes)
+    judged = (judge(batch, *choices) for batch in batches)
+    return np.hstack([[batch.hits, batch.draws] for batch in judged])
 
 
 def _columns(
@@ -336,7 +334,7 @@ def _columns(
     pairs = pair_count(np.minimum(found.size, SAMPLE_SIZE))
     similar = found.linked / np.maximum(pair_count(found.size), 1) * pairs
     lpv = lpv_columns(runner, similar, model.similar_share * pairs, pairs)
-    return {"size": found.size, **lpv, "p_value": found.p_value}
+    return {"size": found.size, **lpv}
 
 
 def _table(
@@ -366,3 +364,19 @@ def _probe_correlations(array: _Array, targets: Integers) -> pd.DataFrame:
     index = pd.MultiIndex.from_arrays(levels, names=["gene", "probe", "other"])
     correlation = np.vecdot(array.profiles[first], array.profiles[second]).astype(float)
     return pd.DataFrame({"correlation": correlation}, index)
+
+
+def _networks(
+    array: _Array, targets: Integers, neighbours: NDArray[np.uint32], absolute: bool
+) -> Singles:
+    """For the first probes, the correlations between their nearest genes."""
+    networks = []
+    for probe, genes in zip(
+        targets[:_NETWORKS_KEPT], neighbours[:, :_GENES_IN_A_NETWORK], strict=False
+    ):
+        others = np.flatnonzero(np.isin(array.probe_genes, genes))
+        closeness = pd.Series(array.profiles[others] @ array.profiles[probe], others)
+        by_gene = (closeness.abs() if absolute else closeness).groupby(array.probe_genes[others])
+        profiles = array.profiles[by_gene.idxmax()[genes].to_numpy()]
+        networks.append(profiles @ profiles.T)
+    return np.array(networks)

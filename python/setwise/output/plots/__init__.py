@@ -43,6 +43,7 @@ _DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
     figures.Dendrogram: distributions.dendrogram,
     figures.HeatMap: heat_maps.heat_map,
     figures.Similarities: heat_maps.similarities,
+    figures.Coexpression: probes.coexpression,
     figures.Network: graphs.network,
     figures.AccuracyCurves: panels.accuracy_curves,
     figures.Roc: panels.roc,

@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Floats
-from setwise.output.figures import ProbeBars, ProbeLines, ProbeScatter, ProbeStrips
-from setwise.output.plots import charts, style
+from setwise.output.figures import Coexpression, ProbeBars, ProbeLines, ProbeScatter, ProbeStrips
+from setwise.output.plots import charts, layout, style
 from setwise.output.plots.style import Canvas
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
+#: Five marks and four dashes tell twenty lines of one colour apart.
+_MARKS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
+#: The correlation at which the paper links two genes.
+_LINKED = 0.8
 
 
 def _palette(groups: pd.Series) -> dict[str, str]:
@@ -28,8 +32,9 @@ def lines(figure: ProbeLines, canvas: Canvas) -> Any:
     table, palette = figure.lines, _palette(figure.groups)
     ax = style.axes(canvas, 7.2, max(4.2, 1.2 + 0.17 * table.shape[1]))
     colours = [palette[group] for group in figure.groups]
-    for (name, line), colour in zip(table.items(), colours, strict=True):
-        ax.plot(line.index, line.to_numpy(), "o-", color=colour, ms=2.5, lw=1, label=name)
+    looks = zip(colours, cycle(_MARKS), cycle(_DASHES), strict=False)
+    for (name, line), (colour, mark, dash) in zip(table.items(), looks, strict=True):
+        ax.plot(line.index, line.to_numpy(), mark + dash, color=colour, ms=3, lw=1, label=name)
     low, high = ax.get_ylim()
     ends = table.iloc[-1].to_numpy(float)
     heights = _apart((ends - low) / (high - low), min(0.04, 0.96 / len(ends)))
@@ -97,4 +102,26 @@ def bars(figure: ProbeBars, canvas: Canvas) -> Any:
     ax.set_xticks(range(values.shape[1]), values.columns, ha="left")
     ax.set_xlim(0, values.shape[1])
     _legend(ax, palette)
+    return ax
+
+
+def coexpression(figure: Coexpression, canvas: Canvas) -> Any:
+    from matplotlib.collections import LineCollection
+
+    ax, strength = style.axes(canvas, 6.4, 6.4), figure.correlations.abs().to_numpy(float)
+    # Even genes that agree wholly keep room for their names.
+    points = layout.spread(1.5 - strength)
+    pairs = np.argwhere(np.triu(strength > _LINKED, 1))
+    ax.add_collection(
+        LineCollection(list(points[pairs]), color=style.GREY, linewidth=0.6, zorder=1)
+    )
+    ax.scatter(*points.T, 36, color=style.DOWN)
+    for gene, point in zip(figure.correlations.index, points, strict=True):
+        name = ax.annotate(style.label(gene, 16, 1), point, (0, 4), textcoords="offset points")
+        name.set(ha="center", fontsize=style.SMALL - 1)
+    ax.set_aspect("equal")
+    ax.set_axis_off()
+    style.title(
+        ax, figure.title, f"A line joins each of the {len(pairs):,} pairs with |r| > {_LINKED}"
+    )
     return ax

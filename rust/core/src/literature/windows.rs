@@ -11,6 +11,8 @@ use crate::{Context, Outcome};
 const LANES: usize = 16;
 /// Shuffling stops for a window once this many shuffles have matched it (Besag and Clifford 1991).
 const ENOUGH_HITS: u32 = 10;
+/// Halvings of the range of correlations, which leave few genes to spare in a shortlist.
+const BISECTIONS: usize = 8;
 
 pub struct Array<'a> {
     /// Each probe's centred profile, of unit length, one after another.
@@ -44,7 +46,9 @@ pub struct Judgement {
     /// The genes of the largest window, the most correlated first.
     pub neighbours: Vec<u32>,
     pub cohesion: Vec<Cohesion>,
-    pub p_values: Vec<f64>,
+    /// For each window, the shuffles that did as well, and those that were tried.
+    pub hits: Vec<u32>,
+    pub draws: Vec<u32>,
 }
 
 impl Array<'_> {
@@ -76,13 +80,18 @@ impl Array<'_> {
         let mut profile = self.profiles[probe as usize * self.samples..][..self.samples].to_vec();
         let mut lanes = vec![[0.0; LANES]; self.samples];
         let mut best = vec![[0.0; LANES]; self.genes];
-        let (mut order, mut group) = (Vec::new(), Group::new(self.links));
+        let mut shortlists = [(); LANES].map(|()| Vec::new());
+        let mut group = Group::new(self.links);
         let (mut neighbours, mut observed) = (Vec::new(), Vec::new());
         let mut hits = vec![0; self.windows.len()];
         let mut stopped_at = vec![None; self.windows.len()];
         // Draw 0 is the probe as it is.
         for draw in 0..=shuffles {
-            let lane = draw as usize % LANES;
+            let open = stopped_at.iter().rposition(Option::is_none).map_or(0, |last| last + 1);
+            if open == 0 {
+                break;
+            }
+            let (lane, windows) = (draw as usize % LANES, &self.windows[..open]);
             if lane == 0 {
                 context.check()?;
                 for lane in 0..LANES {
@@ -90,13 +99,12 @@ impl Array<'_> {
                     stream.shuffle(&mut profile);
                 }
                 self.correlate(simd, &lanes, &mut best);
+                best[own_gene as usize] = [f32::NEG_INFINITY; LANES];
+                shortlist(simd, &best, windows[open - 1], &mut shortlists);
             }
-            let open = stopped_at.iter().rposition(Option::is_none).map_or(0, |last| last + 1);
-            if open == 0 {
-                break;
-            }
-            self.rank(&best, lane, own_gene, &self.windows[..open], draw == 0, &mut order);
-            let cohesion = self.measure(&order, &self.windows[..open], &mut group);
+            let order = &mut shortlists[lane];
+            rank(order, windows, draw == 0);
+            let cohesion = self.measure(order, windows, &mut group);
             if draw == 0 {
                 (neighbours, observed) = (order.iter().map(|&key| key as u32).collect(), cohesion);
                 continue;
@@ -109,12 +117,9 @@ impl Array<'_> {
             }
         }
         context.advance(1);
-        let p_value = |(hits, stopped_at): (u32, Option<u32>)| match stopped_at {
-            Some(draws) => f64::from(ENOUGH_HITS) / f64::from(draws),
-            None => f64::from(hits + 1) / f64::from(shuffles + 1),
-        };
-        let p_values = hits.into_iter().zip(stopped_at).map(p_value).collect();
-        Ok(Judgement { neighbours, cohesion: observed, p_values })
+        let hits = hits.into_iter().map(|hits| hits.min(ENOUGH_HITS)).collect();
+        let draws = stopped_at.into_iter().map(|draw| draw.unwrap_or(shuffles)).collect();
+        Ok(Judgement { neighbours, cohesion: observed, hits, draws })
     }
 
     /// For each gene and lane, the best correlation of any of the gene's probes.
@@ -142,28 +147,6 @@ impl Array<'_> {
         }
     }
 
-    /// Leaves the genes of the largest window in the low halves of `order`, a window after another.
-    fn rank(
-        &self,
-        best: &[[f32; LANES]],
-        lane: usize,
-        own_gene: u32,
-        windows: &[u32],
-        in_order: bool,
-        order: &mut Vec<u64>,
-    ) {
-        let key = |(gene, best): (u64, &[f32; LANES])| {
-            u64::from((1.5 - best[lane]).to_bits()) << 32 | gene
-        };
-        order.clear();
-        order.extend((0..).zip(best).map(key));
-        order.swap_remove(own_gene as usize);
-        let largest = windows[windows.len() - 1] as usize;
-        order.select_nth_unstable(largest - 1);
-        order.truncate(largest);
-        if in_order { order.sort_unstable() } else { partition(order, windows, 0) }
-    }
-
     #[inline(always)]
     fn measure(&self, order: &[u64], windows: &[u32], group: &mut Group) -> Vec<Cohesion> {
         group.clear();
@@ -179,6 +162,39 @@ impl Array<'_> {
         }
         cohesion
     }
+}
+
+/// For each lane, at least its `wanted` most correlated genes, as keys that sort the best first.
+#[inline(always)]
+fn shortlist<S: Simd>(simd: S, best: &[[f32; LANES]], wanted: u32, lists: &mut [Vec<u64>; LANES]) {
+    let splat = |value| f32x16::splat(simd, value);
+    let (mut low, mut high) = (splat(-1.01), splat(1.01));
+    for _ in 0..BISECTIONS {
+        let (middle, mut count) = ((low + high) * 0.5, splat(0.0));
+        for gene in best {
+            let passes = f32x16::load_array_ref(simd, gene).simd_ge(middle);
+            count += passes.select(splat(1.0), splat(0.0));
+        }
+        let are_enough = count.simd_ge(splat(wanted as f32));
+        (low, high) = (are_enough.select(middle, low), are_enough.select(high, middle));
+    }
+    lists.iter_mut().for_each(Vec::clear);
+    for (gene, correlations) in (0..).zip(best) {
+        let mut passing = f32x16::load_array_ref(simd, correlations).simd_ge(low).to_bitmask();
+        while passing != 0 {
+            let lane = passing.trailing_zeros() as usize % LANES;
+            lists[lane].push(u64::from((1.5 - correlations[lane]).to_bits()) << 32 | gene);
+            passing &= passing - 1;
+        }
+    }
+}
+
+/// Leaves the genes of the largest window in the low halves of `order`, a window after another.
+fn rank(order: &mut Vec<u64>, windows: &[u32], in_order: bool) {
+    let largest = windows[windows.len() - 1] as usize;
+    order.select_nth_unstable(largest - 1);
+    order.truncate(largest);
+    if in_order { order.sort_unstable() } else { partition(order, windows, 0) }
 }
 
 /// Orders `keys`, which begin at `offset`, just enough that each cut has the smallest before it.
