@@ -63,7 +63,7 @@ def test_the_command_predicts(trained, tmp_path):
 
 
 def test_a_cohort_that_does_not_fit_is_refused_or_warned_of(trained):
-    with pytest.raises(sw.InputError, match=f"lacks 1 of the panel.*'{trained.genes[0]}'"):
+    with pytest.raises(sw.InputError, match=f"values for 1 of the panel.*'{trained.genes[0]}'"):
         trained.predict(cohort(1).drop(trained.genes[0]))
     with pytest.raises(sw.InputError, match="on the scale 'log'"):
         trained.predict(2 ** (cohort(1) + 8))

@@ -51,7 +51,11 @@ def test_figures_are_of_the_chosen_gene_alone(result):
 @pytest.mark.parametrize("gene", ["G0", "G50"])
 def test_every_kind_is_drawn_for_many_probes_or_one(result, gene):
     for kind in result.figures():
-        assert drawn(result, kind, gene).has_data()
+        if (gene, kind) == ("G50", "correlation"):
+            with pytest.raises(sw.InputError, match="three probes or more"):
+                drawn(result, kind, gene)
+        else:
+            assert drawn(result, kind, gene).has_data()
 
 
 @pytest.mark.parametrize(

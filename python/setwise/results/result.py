@@ -232,6 +232,8 @@ def load(
     if not record.exists():
         raise InputError(f"There is no saved result at {path}: {record} does not exist.")
     with archive.opened(record, "result") as (header, read_content):
+        if header.is_model:
+            raise InputError(f"{record} holds a model. Open it with LiteratureModel.load.")
         saved = _class_of(header.kind)
         if saved is None:
             raise InputError(

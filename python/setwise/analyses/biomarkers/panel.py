@@ -9,7 +9,7 @@ import pandas as pd
 from setwise.analyses.biomarkers.candidates import Candidates
 from setwise.analyses.biomarkers.cohort import Preparation, prepared_alike
 from setwise.annotation.translation import find
-from setwise.base.arrays import Floats, Ids
+from setwise.base.arrays import Floats
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
@@ -18,6 +18,7 @@ from setwise.inputs.annotations import Annotations
 from setwise.inputs.design import indicators, is_measurement, levels_of
 from setwise.inputs.expression import as_expression
 from setwise.inputs.options import InputOptions
+from setwise.results.naming import by_symbol
 
 #: A cohort whose typical gene is this many deviations off was measured in some other way.
 _FAR = 2
@@ -76,7 +77,7 @@ def classify(
     options = InputOptions.among(given, notes)
     matrix = as_expression(given["expression"], options, notes)
     matrix = prepared_alike(matrix, recipe["preparation"], notes, translate=options.translate)
-    values = _values_of(ids.array(panel.index), matrix, options, notes)
+    values = _values_of(panel, matrix, options, notes)
     if levels := recipe["levels"]:
         sheet = _covariates(given["covariates"], list(levels), matrix, options, notes)
         values = values - (_encoded(sheet, levels) - recipe["centres"]) @ recipe["slopes"]
@@ -92,15 +93,17 @@ def classify(
     return notes.attach(table)
 
 
-def _values_of(genes: Ids, matrix: Matrix, options: InputOptions, notes: Notes) -> Floats:
+def _values_of(panel: pd.DataFrame, matrix: Matrix, options: InputOptions, notes: Notes) -> Floats:
     """Samples by genes."""
+    genes, symbols = ids.array(panel.index), by_symbol(panel).index
     rows = find(matrix.genes, genes, notes, translate=options.translate)
     values = matrix.values[rows].T
     if (absent := (rows < 0) | np.isnan(values).all(axis=0)).any():
+        ids_hint = " If its ids are of another kind, pass id_map." * bool((rows < 0).any())
         raise InputError(
-            f"The data lacks {absent.sum()} of the panel's {counted(len(genes), 'gene')}:"
-            f" {listed(genes[absent])}. Pass id_map if its ids differ, or validate again with"
-            " the genes that both cohorts have as candidates."
+            f"The data lacks values for {absent.sum()} of the panel's"
+            f" {counted(len(genes), 'gene')}: {listed(symbols[absent])}. Validate again with the"
+            f" genes that both cohorts have as candidates.{ids_hint}"
         )
     gaps = np.isnan(values)
     if (too_empty := 2 * gaps.sum(axis=1) > len(genes)).any():

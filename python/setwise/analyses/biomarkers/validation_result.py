@@ -9,6 +9,7 @@ from setwise.analyses.biomarkers.panel import Recipe, classify
 from setwise.analyses.biomarkers.trials import ENOUGH_HITS, ValidationSettings
 from setwise.base import options
 from setwise.base.declarations import Help, public
+from setwise.base.display import percent
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.options import LEVEL
 from setwise.inputs import arguments
@@ -20,6 +21,7 @@ from setwise.results.schema import Parts, result_schema
 
 _GENES_NAMED = 8
 _GENES_PLOTTED = 30
+_SETTLED_SHARE = 0.8
 _HELD_OUT_TABLES = ("performance", "predictions", "panel", "frequency", "roc")
 OPTIMISTIC = (
     "protocol='published' ranks genes and picks their number on the samples that it then tests, so"
@@ -168,8 +170,8 @@ class ValidationResult(Result):
             panel += " and others"
         sentences = [
             f"Genes ranked by {self.comparison.index[0]} tell {first} from {second} with a balanced"
-            f" accuracy of {self.balanced_accuracy:.0%} (accuracy {self.accuracy:.0%}; guessing the"
-            f" larger class gives {self.majority_accuracy:.0%}).",
+            f" accuracy of {percent(self.balanced_accuracy)} (accuracy {percent(self.accuracy)};"
+            f" guessing the larger class gives {percent(self.majority_accuracy)}).",
             self._verdict(),
         ]
         if not self.performance.empty:
@@ -179,6 +181,11 @@ class ValidationResult(Result):
         if is_learnt and not self.panel.empty and self.settings.protocol == "nested":
             steady = (self.panel["frequency"] >= 0.5).sum()
             sentences.append(f"At least half the folds chose {steady} of them.")
+            if self.panel["frequency"].median() < _SETTLED_SHARE:
+                sentences.append(
+                    "Other genes would do about as well, so the figures are those of the"
+                    " procedure, and this panel needs a cohort of its own."
+                )
         if self.outside_rankings:
             sentences.append(
                 f"The figures for {listed(self.outside_rankings)} hold only if that ranking was"
@@ -206,7 +213,7 @@ class ValidationResult(Result):
 
     def _rates_in_words(self) -> str:
         sensitivity, specificity = (
-            "{:.0%} ({:.0%} to {:.0%})".format(*self._measure(name))
+            "{} ({} to {})".format(*map(percent, self._measure(name)))
             for name in ("sensitivity", "specificity")
         )
         positive = self.settings.contrast[0]

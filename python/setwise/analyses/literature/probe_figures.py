@@ -11,6 +11,7 @@ from setwise.base.options import LEVEL
 from setwise.output.figures import Lines, ProbeBars, ProbeLines, ProbeScatter, ProbeStrips, Scatter
 from setwise.output.summary import Figures
 
+_LEAST_CORRELATED = 3
 _AXIS_NAMES = {
     "score": "Cohesion score",
     "f_measure": "F-measure",
@@ -37,10 +38,11 @@ class ProbeFigures:
                 "agreement": partial(self._scatter, "f_measure"),
                 "precision": partial(self._lines, "precision"),
                 "recall": partial(self._lines, "recall"),
-                "correlation": self._correlation,
                 "enrichment": partial(self._scatter, "enrichment"),
                 "enriched": self._enriched,
             }
+            if len(self.probes) >= _LEAST_CORRELATED:
+                figures["correlation"] = self._correlation
         return figures | {"groups": lambda: self._strips(self._groups), "probes": self._bars}
 
     @property
@@ -67,7 +69,9 @@ class ProbeFigures:
     def _scatter(self, column: str) -> ProbeScatter:
         x, y = self._judged("score"), self._judged(column)
         r = _correlation(x, y)
-        caption = f"At a window of {self.window}" + ("" if np.isnan(r) else f", r = {r:.2f}")
+        caption = f"At a window of {self.window}" + (
+            "" if np.isnan(r) else f", r = {r:.2f} over {len(x):,} probes"
+        )
         return ProbeScatter(Scatter(x, y, caption), self._groups)
 
     def _correlation(self) -> Lines:
@@ -97,6 +101,6 @@ class ProbeFigures:
 
 
 def _correlation(x: pd.Series, y: pd.Series) -> float:
-    if len(x) < 3:
+    if len(x) < _LEAST_CORRELATED:
         return np.nan
     return float(correlate(x.to_numpy(), y.to_numpy()[:, None])[0])

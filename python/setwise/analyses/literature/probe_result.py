@@ -109,12 +109,14 @@ class ProbeResult(Result):
         top, supported = self.probes.iloc[0], (self.probes["verdict"] == "supported").sum()
         corrected = self.settings.verdict_by == "p_adjusted"
         rule = f"adjusted p < {LEVEL}" if corrected else f"p < {LEVEL}, with no correction"
+        gold = self.settings.gold
+        against = f" The table and the plots use the gold standard {gold!r}." if gold else ""
         return (
             f"The literature supports {supported:,} of {counted(len(self.probes), 'probe')}, by"
             f" whether their {self.settings.window} most correlated genes are more cohesive than"
             f" those of their own shuffles ({rule}). That tells a probe from noise, but not that"
             f" it measures its own gene. The strongest is {top.name} of {top['gene']} (score"
-            f" {top['score']:.3g}, p = {top['p_value']:.3g})."
+            f" {top['score']:.3g}, adjusted p = {top['p_adjusted']:.3g}).{against}"
         )
 
     @property
@@ -196,7 +198,12 @@ class ProbeResult(Result):
         probes = [*genes.index[genes.isin(names)], *(n for n in names if n not in set(genes))]
         self._require(probes)
         chosen = self.probes.loc[list(dict.fromkeys(probes))]
-        return self._figures_of(chosen, len(chosen))[kind]()
+        figures = self._figures_of(chosen, len(chosen))
+        if kind not in figures:
+            raise InputError(
+                f"The plot of kind={kind!r} needs three probes or more, not {len(chosen)}."
+            )
+        return figures[kind]()
 
 
 @public

@@ -8,7 +8,7 @@ from setwise.output.figures import Dendrogram, Differences
 from setwise.output.plots import style
 from setwise.output.plots.style import Canvas
 
-_BINS, _MOST_NAMED = 30, 80
+_BINS, _MOST_NAMED = 30, 200
 #: The outer bins hold all beyond these quantiles, as a few genes would otherwise set the scale.
 _QUANTILES = 0.05, 0.95
 

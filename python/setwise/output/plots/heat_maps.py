@@ -11,14 +11,15 @@ from setwise.output.figures import HeatMap, Similarities
 from setwise.output.plots import style
 from setwise.output.plots.style import Canvas
 
-_MOST_NAMED = 80
+_MOST_NAMED = 200
 _MOST_SAMPLES_NAMED = 60
 _MOST_COLUMNS = 2000
 
 
 def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
     values, labels = figure.values, figure.labels
-    ax = style.axes(canvas, 8, 2 + 0.15 * min(len(values), 50))
+    named_rows = len(values) if len(values) <= _MOST_NAMED else 0
+    ax = style.axes(canvas, 8, 2 + max(0.15 * min(len(values), 50), 0.09 * named_rows))
     if labels is None:
         values = values.iloc[:, :: thinning_step(values.shape[1], _MOST_COLUMNS)]
     scaled = standardise(values.to_numpy(float))

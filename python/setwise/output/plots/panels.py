@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from setwise.base.display import percent
 from setwise.output.figures import AccuracyCurves, HeldOutScores, Hub, Roc, Shares, Venn
 from setwise.output.plots import charts, style
 from setwise.output.plots.style import Canvas
@@ -18,7 +19,7 @@ def accuracy_curves(figure: AccuracyCurves, canvas: Canvas) -> Any:
     for (_, line), colour in zip(figure.lines.lines.items(), cycle(style.PALETTE), strict=False):
         peak = line.idxmax(), line.max()
         ax.scatter(*peak, 60, facecolors="none", edgecolors=colour, zorder=3)
-        text = f"{peak[1]:.0%} at {peak[0]}"
+        text = f"{percent(peak[1])} at {peak[0]}"
         ax.annotate(
             text, peak, (5, 5), textcoords="offset points", color=colour, fontsize=style.SMALL
         )

@@ -1,6 +1,6 @@
 """Probes, coloured by their group."""
 
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _MARKS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
 #: The correlation at which the paper links two genes.
 _LINKED = 0.8
+_MOST_POINTS_NAMED = 12
 
 
 def _palette(groups: pd.Series) -> dict[str, str]:
@@ -32,6 +33,8 @@ def lines(figure: ProbeLines, canvas: Canvas) -> Any:
     table, palette = figure.lines, _palette(figure.groups)
     ax = style.axes(canvas, 7.2, max(4.2, 1.2 + 0.17 * table.shape[1]))
     colours = [palette[group] for group in figure.groups]
+    if len(palette) == 1:
+        colours = list(islice(cycle(style.PALETTE), len(colours)))
     looks = zip(colours, cycle(_MARKS), cycle(_DASHES), strict=False)
     for (name, line), (colour, mark, dash) in zip(table.items(), looks, strict=True):
         ax.plot(line.index, line.to_numpy(), mark + dash, color=colour, ms=3, lw=1, label=name)
@@ -50,7 +53,8 @@ def lines(figure: ProbeLines, canvas: Canvas) -> Any:
             arrowprops={"arrowstyle": "-", "color": style.GREY, "lw": 0.5, "relpos": (0, 0.5)},
         )
     ax.set(xlabel="Genes in the window", ylabel=figure.y_name)
-    _legend(ax, palette)
+    if len(palette) > 1:
+        _legend(ax, palette)
     return ax
 
 
@@ -68,10 +72,18 @@ def scatter(figure: ProbeScatter, canvas: Canvas) -> Any:
     ax.collections[-1].set_color([palette[group] for group in figure.groups])
     for fitted in ax.lines:
         fitted.set(color=style.LINK, linewidth=1)
+    if len(figure.groups) <= _MOST_POINTS_NAMED:
+        _name_points(ax, figure.points.x, figure.points.y)
     # The caption has the left of the line that the legend is on.
     ax.set_title(ax.get_title("left"), loc="left", fontsize=10, pad=22)
     _legend(ax, palette)
     return ax
+
+
+def _name_points(ax: Any, x: pd.Series | Floats, y: pd.Series) -> None:
+    for name, *point in zip(y.index, x, y, strict=True):
+        text = ax.annotate(style.label(name, 20, 1), point, (0, 4), textcoords="offset points")
+        text.set(ha="center", fontsize=style.SMALL - 1)
 
 
 def strips(figure: ProbeStrips, canvas: Canvas) -> Any:
@@ -81,6 +93,8 @@ def strips(figure: ProbeStrips, canvas: Canvas) -> Any:
         offsets = (np.arange(len(scores)) * _GOLDEN_RATIO + 0.5) % 1 - 0.5
         size = 18 if len(scores) < 500 else 4
         ax.scatter(place + 0.4 * offsets, scores, size, color=colour, alpha=0.7, linewidths=0)
+        if len(figure.scores) <= _MOST_POINTS_NAMED:
+            _name_points(ax, place + 0.4 * offsets, scores)
         ax.hlines(scores.median(), place - 0.3, place + 0.3, color=style.INK)
     mean = ax.axhline(figure.scores.mean(), color=style.INK, linewidth=0.8, linestyle=":")
     ax.set_xticks(range(len(palette)), [style.label(group, 16) for group in palette])
@@ -98,7 +112,9 @@ def bars(figure: ProbeBars, canvas: Canvas) -> Any:
     for place, (_, column) in enumerate(values.items()):
         widths = 0.75 * column / (column.max() or 1)
         drawn = ax.barh(rows, widths, 0.7, left=place, color=colours)
-        ax.bar_label(drawn, [f"{value:.3g}" for value in column], padding=2, size=style.SMALL - 1)
+        ax.bar_label(
+            drawn, [f"{round(value, 3):.3g}" for value in column], padding=2, size=style.SMALL - 1
+        )
     ax.set_xticks(range(values.shape[1]), values.columns, ha="left")
     ax.set_xlim(0, values.shape[1])
     _legend(ax, palette)
@@ -116,9 +132,7 @@ def coexpression(figure: Coexpression, canvas: Canvas) -> Any:
         LineCollection(list(points[pairs]), color=style.GREY, linewidth=0.6, zorder=1)
     )
     ax.scatter(*points.T, 36, color=style.DOWN)
-    for gene, point in zip(figure.correlations.index, points, strict=True):
-        name = ax.annotate(style.label(gene, 16, 1), point, (0, 4), textcoords="offset points")
-        name.set(ha="center", fontsize=style.SMALL - 1)
+    _name_points(ax, points[:, 0], pd.Series(points[:, 1], figure.correlations.index))
     ax.set_aspect("equal")
     ax.set_axis_off()
     style.title(
