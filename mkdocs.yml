@@ -25,6 +25,8 @@ nav:
       - prerank.md
       - ora.md
       - sample-scores.md
+      - single-cells.md
+      - signed-sets.md
       - follow-up.md
       - literature.md
       - paper-2019.md

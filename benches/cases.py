@@ -104,10 +104,45 @@ def _scores():
         ("aucell", peers.decoupler, 8),
         ("zscore", None, None),
     ]:
-        score = of(Case, function=sw.score_samples, options={"method": method})
+        score = of(Case, function=sw.score_samples, options={"method": method, "min_size": 15})
         yield score(f"{method}, small", inputs=(data.golub, data.golub_sets), peer=peer)
         yield score(f"{method}, bcrabl × GO", inputs=(BCRABL, GO), peer=peer, target=target)
         yield score(f"{method}, 10× samples", inputs=(of(data.bcrabl_wider, 10), GO))
+
+
+def _cells():
+    by_type = {"by": "cell_type"}
+    for count in (2500, 100_000):
+        name, is_large = f"{count:,} cells", count > 2500
+        counts, logged = (of(data.cells, count, scale) for scale in ("counts", "logged"))
+        for method, peer in [("ulm", peers.ulm), ("ucell", peers.ucell)]:
+            given, options = (logged, HALLMARKS), {"method": method}
+            yield Case(
+                f"{method}, {name} × hallmarks",
+                sw.score_samples,
+                given,
+                peer,
+                20 if is_large else None,
+                options,
+            )
+        yield Case(
+            f"ulm, {name} of counts",
+            sw.score_samples,
+            (counts, HALLMARKS),
+            options={"method": "ulm"},
+        )
+        yield Case(
+            name,
+            sw.pseudobulk,
+            (counts, "sample"),
+            peers.pseudobulk,
+            5 if is_large else None,
+            by_type,
+        )
+        design = {"label_column": "condition", "replicates": "donor", **by_type}
+        yield Case(
+            f"{name} of ten types × hallmarks", sw.enrich, (counts, None, HALLMARKS), options=design
+        )
 
 
 def _follow_up():
@@ -186,6 +221,7 @@ CASES = [
     *_enrichment(),
     *_lists_and_rankings(),
     *_scores(),
+    *_cells(),
     *_follow_up(),
     *_literature(),
     *_biomarkers(),

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("SETWISE_DATA", ROOT.parent / "shared" / "data"))
 MADE = ROOT / "target" / "benches"
 
+B_CELLS = DATA / "cells/b_cells_8_donors.h5ad"
 BCRABL, BCRABL_CLS = DATA / "bcrabl/bcrabl.gct.gz", DATA / "bcrabl/bcrabl.cls"
 GO, HALLMARKS = DATA / "sets/go_bp.gmt.gz", DATA / "sets/hallmark.gmt"
 TH1, REACTOME = DATA / "ranked/th1.rnk", DATA / "sets/reactome_mouse.gmt"
@@ -48,6 +49,8 @@ def made(ending):
 def _write(content, path):
     if isinstance(content, sw.GeneSets):
         content.write_gmt(path)
+    elif path.suffix == ".h5ad":
+        content.write_h5ad(path)
     elif isinstance(content, sw.LiteratureModel | sw.Result):
         content.save(path)
     elif isinstance(content, str):
@@ -224,3 +227,17 @@ def ages():
 @made(".tsv")
 def scores(copies):
     return sw.score_samples(BCRABL, go_times(copies)).table
+
+
+@made(".h5ad")
+def cells(count, scale):
+    """B cells drawn with replacement, and dealt into ten types."""
+    import anndata
+
+    random, real = np.random.default_rng(0), anndata.read_h5ad(B_CELLS)
+    if scale == "logged":
+        real.X = real.X.multiply(1e4 / real.X.sum(axis=1)).log1p().tocsr().astype(np.float32)
+    drawn = random.integers(len(real), size=count)
+    obs = real.obs.iloc[drawn].set_axis([f"cell{number}" for number in range(count)])
+    obs["cell_type"] = pd.Categorical(random.choice(list("ABCDEFGHIJ"), count))
+    return anndata.AnnData(real.X[drawn], obs, real.var)

@@ -71,13 +71,13 @@ def ora(genes, sets, background):
     return run
 
 
-def score_samples(expression, sets, method):
+def score_samples(expression, sets, method, **_):
     """GSEApy"""
     tool, lists = getattr(_gseapy(), method), _lists(sets)
     return lambda: tool(expression, lists, min_size=15, max_size=500, threads=2)
 
 
-def decoupler(expression, sets, method):
+def decoupler(expression, sets, method, **_):
     """decoupler"""
     import decoupler
 
@@ -88,6 +88,32 @@ def decoupler(expression, sets, method):
     tool, cells = getattr(decoupler.mt, method), expression.T.copy()
     tool(cells.iloc[:2], net)  # Numba compiles on the first call.
     return lambda: tool(cells, net)
+
+
+def _network(sets):
+    return sets.indexed.pairs().set_axis(["source", "target", "weight"], axis=1).fillna(1.0)
+
+
+def ulm(expression, sets, **_):
+    """decoupler"""
+    import decoupler
+
+    net = _network(sets)
+    return lambda: decoupler.mt.ulm(expression, net)
+
+
+def ucell(expression, sets, **_):
+    """pyUCell"""
+    import pyucell
+
+    return lambda: pyucell.compute_ucell_scores(expression, _lists(sets), n_jobs=2)
+
+
+def pseudobulk(cells, replicates, by):
+    """decoupler"""
+    import decoupler
+
+    return lambda: decoupler.pp.pseudobulk(cells, replicates, by)
 
 
 def romer(expression, labels, sets, **_):

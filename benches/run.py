@@ -28,8 +28,18 @@ from cases import CASES
 from setwise import _core
 from setwise.inputs.lists import as_gene_list
 
+
+def _read_matrix(path):
+    if path.suffix != ".h5ad":
+        return sw.read_expression(path)
+    import anndata
+
+    return anndata.read_h5ad(path)
+
+
 _READERS = {
-    "expression": sw.read_expression,
+    "expression": _read_matrix,
+    "cells": _read_matrix,
     "sets": sw.read_gene_sets,
     "ranking": sw.read_ranking,
     "result": sw.load,
@@ -70,7 +80,7 @@ def _files(case):
 
 def in_memory(case):
     given = _files(case)
-    if "label_column" in given:
+    if "label_column" in given and given["labels"]:
         sheet = sw.read_samples(given["labels"])
         given["labels"] = sheet[given.pop("label_column")]
         given |= {"blocks": sheet[given["blocks"]]} if "blocks" in given else {}
@@ -89,6 +99,8 @@ def _command(case, out):
     name, given = case.function.__name__.replace("_", "-"), _files(case)
     words = ["build-model", name.removeprefix("from-")] if name.startswith("from-") else [name]
     for option, value in given.items():
+        if value is None:
+            continue
         words += [f"--{option.replace('_', '-')}"] * (option in case.options)
         words += [] if value is True else map(str, value if isinstance(value, tuple) else [value])
     return [sys.executable, "-m", "setwise", *words, "--quiet", "--out", out]

@@ -84,6 +84,28 @@ def modules(seed, samples, correlation=0.3):
     return pd.DataFrame(values + 8, names).add_prefix("s"), sets
 
 
+def cells():
+    """Six donors in two conditions. The first 20 genes rise in treated B cells alone."""
+    from anndata import AnnData
+    from scipy import sparse
+
+    random, count = np.random.default_rng(0), 1200
+    obs = pd.DataFrame(
+        {
+            "donor": random.choice([f"d{number}" for number in range(6)], count),
+            "condition": random.choice(["ctrl", "stim"], count),
+            "cell_type": random.choice(["B", "T", "rare"], count, p=[0.49, 0.49, 0.02]),
+            "depth": random.uniform(0.5, 1.5, count),
+        },
+        [f"barcode{number}" for number in range(count)],
+    )
+    means = random.lognormal(-1, 0.3, (6, 300))[pd.factorize(obs["donor"])[0]]
+    means[(obs["condition"] == "stim") & (obs["cell_type"] == "B"), :20] *= 3
+    counts = sparse.csr_matrix(random.poisson(means * obs[["depth"]].to_numpy()), dtype=np.float32)
+    umap = {"X_umap": random.normal(size=(count, 2))}
+    return AnnData(counts, obs, pd.DataFrame(index=genes(300)), obsm=umap)
+
+
 def results(model):
     """One result of each kind and shape, with hostile names among the strongest sets."""
     expression, labels, sets = study()
@@ -94,7 +116,14 @@ def results(model):
     halves = {**sets, "pair_UP": sets["up"], "pair_DN": sets["down"]}
     array, id_map = probes()
     windows = {"windows": [20, 50], "window": 20, "genes": genes(25), "permutations": 40}
+    single = cells()
+    single = single[single.obs["cell_type"] != "rare"].copy()
+    by_type = {"label_column": "condition", "replicates": "donor", "by": "cell_type"}
     return {
+        "enrich_cells": sw.enrich(single, None, sets, **by_type),
+        "pseudobulk": sw.pseudobulk(single, ["donor", "condition"]),
+        "score_cells": sw.score_samples(single, sets, method="ucell"),
+        "prerank_signed": sw.prerank(ranking, {**sets, "signed": [*genes(20), "G25-", "G30-"]}),
         "gsea": enriched,
         "enrich": sw.enrich(expression, labels, sets),
         "enrich_many": sw.enrich(expression, labels, sets, contrast=[("a", "b"), ("b", "a")]),

@@ -48,7 +48,7 @@ def executor(request):
 
 
 def test_results_equal_those_of_one_machine(executor, study, model, monkeypatch):
-    monkeypatch.setattr("setwise.inputs.cells._DENSE_VALUES_PER_BLOCK", 2000)
+    monkeypatch.setattr("setwise.inputs.stored_cells._DENSE_VALUES_PER_BLOCK", 2000)
     expression, labels, sets = study
     for analysis, inputs, options in [
         (sw.gsea, study, {}),
@@ -113,5 +113,5 @@ def test_cells_in_dask_are_read_a_chunk_at_a_time(client, study, storage, monkey
     )
     table = sw.score_samples(cells, sets, executor=client).table
     made_up.assert_same(table, sw.score_samples(expression, sets).table)
-    # The first look, at up to 100 cells, is for their scale.
-    assert loaded[1:] == [6, 6, 6, 2]
+    # The first looks, at up to 100 cells, are for their scale.
+    assert loaded[-4:] == [6, 6, 6, 2]

@@ -14,8 +14,7 @@ FIELDS = [name for name in dir(_core.Tally) if not name.startswith("_")]
 STATISTICS = {
     "genes": _core.Statistic.genes(),
     "running sum": _core.Statistic.running_sum(SETS, 1, "greater"),
-    "mean": _core.Statistic.weighted_mean(SETS, None, False),
-    "weighted mean": _core.Statistic.weighted_mean(SETS, WEIGHTS, True),
+    "mean": _core.Statistic.sizes(SETS, WEIGHTS),
 }
 
 
@@ -36,7 +35,7 @@ def test_weights_follow_the_members(runner):
     terms = WEIGHTS * np.abs(SCORES[SETS.members()])
     starts = SETS.offsets()[:-1]
     expected = np.add.reduceat(terms, starts) / np.add.reduceat(np.abs(WEIGHTS), starts)
-    assert engine_of(runner, STATISTICS["weighted mean"]).observed == pytest.approx(expected)
+    assert engine_of(runner, STATISTICS["mean"]).observed[:2] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("name", STATISTICS)
@@ -67,7 +66,7 @@ def test_pickled_shards_add_up_to_the_whole(runner, name):
 def test_what_does_not_fit_is_refused(runner):
     for weights in (WEIGHTS[1:], WEIGHTS * np.nan):
         with pytest.raises(ValueError, match="finite weight"):
-            _core.Statistic.weighted_mean(SETS, weights, False)
+            _core.Statistic.sizes(SETS, weights)
     with pytest.raises(ValueError, match="out of range"):
         _core.Engine(runner, _core.Source.shuffled_genes(SCORES[:39], 0), STATISTICS["mean"])
     with pytest.raises(ValueError, match="scale for each sign"):

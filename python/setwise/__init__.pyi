@@ -23,8 +23,8 @@ from .analyses.enrichment.prerank import prerank as prerank
 from .analyses.enrichment.prerank_result import PrerankResult as PrerankResult
 from .analyses.enrichment.rank_genes import RankGenesResult as RankGenesResult
 from .analyses.enrichment.rank_genes import rank_genes as rank_genes
-from .analyses.enrichment.score_samples import SampleScores as SampleScores
 from .analyses.enrichment.score_samples import score_samples as score_samples
+from .analyses.enrichment.scores_result import SampleScores as SampleScores
 from .analyses.follow_up.atlas_sets import atlas_sets as atlas_sets
 from .analyses.follow_up.coregulation import CoreResult as CoreResult
 from .analyses.follow_up.coregulation import coregulated_core as coregulated_core
@@ -40,6 +40,8 @@ from .analyses.literature.probe_result import ProbeResult as ProbeResult
 from .analyses.literature.probe_result import compare_datasets as compare_datasets
 from .analyses.literature.probes import probe_quality as probe_quality
 from .analyses.preprocess.counts import normalize_counts as normalize_counts
+from .analyses.preprocess.pseudobulk import Pseudobulk as Pseudobulk
+from .analyses.preprocess.pseudobulk import pseudobulk as pseudobulk
 from .analyses.preprocess.rows import collapse as collapse
 from .analyses.preprocess.rows import filter_expressed as filter_expressed
 from .analyses.preprocess.scaling import scale_to_reference as scale_to_reference

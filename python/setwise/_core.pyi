@@ -40,6 +40,7 @@ __all__ = [
     "TermWeights",
     "Trial",
     "Validation",
+    "add_to_groups",
     "descending",
     "fit_model",
     "gram_times",
@@ -47,8 +48,8 @@ __all__ = [
     "instruction_sets",
     "log_fisher_tails",
     "rank_overlaps",
-    "rank_sums_dense",
-    "rank_sums_sparse",
+    "rank_sums",
+    "slopes",
     "summed_squares",
 ]  # fmt: skip
 
@@ -119,8 +120,6 @@ class Statistic:
     def genes() -> Statistic: ...
     @staticmethod
     def running_sum(sets: Sets, power: float, reading: str) -> Statistic: ...
-    @staticmethod
-    def weighted_mean(sets: Sets, weights: _F64 | None, absolute: bool) -> Statistic: ...
     @staticmethod
     def sizes(sets: Sets, weights: _F64) -> Statistic: ...
 
@@ -224,7 +223,7 @@ class Squares:
     @property
     def apart(self) -> _F64: ...
 
-def summed_squares(runner: Runner, rows: _F32, sets: Sets) -> Squares: ...
+def summed_squares(runner: Runner, rows: _F32, sets: Sets, weights: _F64 | None) -> Squares: ...
 def descending(values: _F64) -> _U32: ...
 
 @final
@@ -279,16 +278,12 @@ def log_fisher_tails(
     runner: Runner, overlap: _I64, marked: _I64, drawn: _I64, total: _I64
 ) -> _F64: ...
 def rank_overlaps(runner: Runner, lists: Sets, sets: Sets, genes: int, fewer: bool) -> Overlaps: ...
-def rank_sums_dense(runner: Runner, matrix: _F64, sets: Sets, top_share: float | None) -> _F64: ...
-def rank_sums_sparse(
-    runner: Runner,
-    offsets: _I64,
-    rows: _I32,
-    values: _F64,
-    genes: int,
-    sets: Sets,
-    top_share: float | None,
-) -> _F64: ...
+
+_Block = _F64 | tuple[_I64, _I32, _F32 | _F64, int]
+
+def rank_sums(runner: Runner, block: _Block, sets: Sets, method: str, top: float) -> _F64: ...
+def slopes(runner: Runner, block: _Block, sets: Sets, weights: _F64, genes: int) -> _F64: ...
+def add_to_groups(runner: Runner, block: _Block, groups: Sets, sums: _F64) -> None: ...
 def gsva(runner: Runner, matrix: _F64, sets: Sets) -> _F64: ...
 
 @final

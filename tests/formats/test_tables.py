@@ -86,7 +86,7 @@ def test_a_numeric_cls_may_hold_several_phenotypes(write):
 
 
 def test_gmt_oddities_lose_no_gene(write):
-    text = "a\t\tX,1.0\tY,0.5\tX\t\t\nb\tabout\t Z \t\tY\x0b\t1234.0\na\t\tY\tX\n"
+    text = "a\t\tX,1.0\tY,1\tX\t\t\nb\tabout\t Z \t\tY\x0b\t1234.0\na\t\tY\tX\n"
     assert {
         name: set(genes) for name, genes in sw.read_gene_sets(write("x.gmt", text)).items()
     } == {

@@ -14,10 +14,12 @@ from setwise.data import ids
 from setwise.data.matrix import Matrix
 from setwise.data.sets import IndexedSets
 from setwise.data.study import Study
+from setwise.data.weights import refuse_weights
 from setwise.engine.work import Work
 from setwise.inputs.expression import as_expression
 from setwise.inputs.matching import match_sets
 from setwise.inputs.options import InputOptions, recorded
+from setwise.inputs.pooled_studies import Studies, pooled_studies
 from setwise.inputs.roles.evidence import Evidence
 from setwise.inputs.scales import comparable
 from setwise.inputs.set_files import SetOptions, files_named_by
@@ -80,15 +82,28 @@ class Call:
             for_folds=for_folds,
         )
         self.notes.extend(study.notes)
+        self.settle_design(study, modelled=modelled)
+        return study
+
+    def pooled_studies(self, work: Work) -> tuple[Studies, pd.DataFrame]:
+        """Cells as samples, by `replicates`, `by` and `min_cells`; and the sheet of the samples."""
+        replicates, by, least = (self._values[name] for name in ("replicates", "by", "min_cells"))
+        given = StudyArguments.among(self._values)
+        return pooled_studies(given, self.options, replicates, by, least, work.runner, self.notes)
+
+    def settle_design(self, study: Study, *, modelled: bool) -> None:
         weights = {one.name: dict(one.weights) for one in study.phenotype.contrasts}
         self.settle(
             contrast=(weights or None) if modelled else study.phenotype.classes,
             blocks=study.design.block_name,
             covariates=list(study.design.covariate_names),
         )
-        return study
 
     def sets(self) -> IndexedSets:
+        """`sets`, for an analysis that takes all members alike."""
+        return refuse_weights(self.weighted_sets(), "this analysis")
+
+    def weighted_sets(self) -> IndexedSets:
         """`sets`, as they were given."""
         if self._sets is None:
             raise InputError("Pass the gene sets.")

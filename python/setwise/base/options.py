@@ -47,7 +47,10 @@ LabelColumn = Annotated[
     str | None,
     Help("The column that has the labels, in the sample sheet, GEO file or AnnData's `obs`."),
 ]
-Layer = Annotated[str | None, Help("The layer of an AnnData or h5ad file, instead of `X`.")]
+Layer = Annotated[
+    str | None,
+    Help('The layer of an AnnData or h5ad file, or "raw" for its `.raw`, instead of `X`.'),
+]
 GeneColumn = Annotated[
     str | None,
     Help("The column that has the genes' ids. Any column may be given by its number, from 1."),
@@ -78,6 +81,8 @@ Sheet = Annotated[
         repeats=True,
     ),
 ]
+AllowCells = Annotated[bool, Help("Take the columns as replicates, even if they look like cells.")]
+MinCells = Annotated[int, Within(1), Help("Leave out a sample with fewer cells than this.")]
 AllowCut = Annotated[bool, Help("Take a ranking even though all its rows are significant.")]
 
 Threads = Annotated[

@@ -81,6 +81,11 @@ COMMANDS: dict[str, Entry | Group] = {
         "Score each set in each sample or cell.",
         "cells.h5ad sets.gmt --method aucell --out scores",
     ),
+    "pseudobulk": Entry(
+        "setwise:pseudobulk",
+        "Add up the counts of each donor's cells.",
+        "cells.h5ad donor condition --by cell_type --out summed",
+    ),
     "explain-overlap": Entry(
         "setwise:explain_overlap",
         "Find the hits that are a stronger set over again.",

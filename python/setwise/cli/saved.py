@@ -6,7 +6,7 @@ from typing import Annotated
 from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, as_path
-from setwise.formats import overwriting
+from setwise.formats import overwriting, writing
 from setwise.output import plots
 from setwise.results.result import RowName, load
 from setwise.results.walk_result import WalkResult
@@ -47,6 +47,9 @@ def export(
     *,
     html: Annotated[PathLike | None, Help("The report.")] = None,
     xlsx: Annotated[PathLike | None, Help("A workbook.")] = None,
+    h5ad: Annotated[
+        PathLike | None, Help("For scores of cells, an AnnData with their obs and obsm.")
+    ] = None,
     broad: Annotated[
         PathLike | None,
         Help(
@@ -56,9 +59,14 @@ def export(
 ) -> None:
     """Write a saved result in other formats."""
     loaded = load(result)
-    if not (html or xlsx or broad):
-        raise InputError("Give --html, --xlsx or --broad.")
-    _check_ahead(result, [html, xlsx])
+    if not (html or xlsx or h5ad or broad):
+        raise InputError("Give --html, --xlsx, --h5ad or --broad.")
+    _check_ahead(result, [html, xlsx, h5ad])
+    if h5ad:
+        if not hasattr(loaded, "to_anndata"):
+            raise InputError("--h5ad needs a result of score-samples.")
+        with writing.replacing(h5ad) as staged:
+            loaded.to_anndata().write_h5ad(staged)
     if broad:
         if not isinstance(loaded, WalkResult):
             raise InputError("--broad needs a result of gsea or prerank.")

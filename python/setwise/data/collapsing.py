@@ -11,6 +11,7 @@ from setwise.base.notes import Notes
 from setwise.base.options import Combination
 from setwise.data import ids
 from setwise.data.id_map import IdMap
+from setwise.data.matrix import Block, as_dense, is_sparse
 
 
 class Collapse:
@@ -45,10 +46,27 @@ class Collapse:
         values = values[self._rows]
         if not self._repeats:
             return values
+        return self._combined(values, self._codes)
+
+    def of_columns(self, block: Block) -> Block:
+        """The same for samples in rows. Of a sparse block, only the repeats are made dense."""
+        if not is_sparse(block):
+            return self(block.T).T
+        from scipy import sparse
+
+        is_repeat = np.bincount(self._codes)[self._codes] > 1
+        lone, repeats = self._codes[~is_repeat], self._codes[is_repeat]
+        combined = self._combined(as_dense(block[:, self._rows[is_repeat]]).T, repeats)
+        parts = [block[:, self._rows[~is_repeat]], type(block)(combined.T)]
+        joined = sparse.hstack(parts, "csr")
+        places = np.r_[lone, np.unique(repeats)].astype(joined.indices.dtype)
+        return type(joined)((joined.data, places[joined.indices], joined.indptr), joined.shape)
+
+    def _combined(self, values: Floats, codes: Integers) -> Floats:
         frame = pd.DataFrame(values, copy=False)
-        groups = frame.groupby(self._codes)
+        groups = frame.groupby(codes)
         if self.how == "best_probe":
-            return values[frame.mean(axis=1).fillna(-np.inf).groupby(self._codes).idxmax()]
+            return values[frame.mean(axis=1).fillna(-np.inf).groupby(codes).idxmax()]
         if self.how == "max_abs":
             highest, lowest = groups.max().to_numpy(), groups.min().to_numpy()
             return np.where(-lowest > highest, lowest, highest)

@@ -13,6 +13,7 @@ from setwise.base.options import Scale
 _LARGEST_LOG = 50
 #: Intensities that were rounded have a floor of at least this.
 _SMALL_COUNT = 20
+_LEAST_INTENSITY = 500
 _JUDGED_VALUES = 200_000
 #: The defaults of edgeR's `filterByExpr`.
 _LEAST_COUNT, _LEAST_TOTAL, _LARGE_CLASS, _SHARE_OF_LARGE_CLASS = 10, 15, 10, 0.7
@@ -31,12 +32,16 @@ def scale_of(values: Floats, by_layout: str | None = None) -> Scale | Literal["u
     is_whole = 2 * np.count_nonzero(positive % 1 == 0) > len(positive)
     if by_layout == "counts" and is_whole:
         return "counts"
+    if is_whole and known.min(initial=0) == 0 and positive.max(initial=0) > 2 and are_cells(values):
+        return "linear" if are_intensities(values) else "counts"
     if known.max(initial=0) < _LARGEST_LOG and not np.fmax.reduce(values, None) >= _LARGEST_LOG:
         return "log"
     if known.min(initial=0) < 0 or by_layout == "linear":
         return "linear"
     if by_layout == "counts":
         return "counts"
+    if are_intensities(values):
+        return "linear"
     if is_whole and 0 <= np.nanmin(values) < _SMALL_COUNT:
         return "counts"
     # Arrays have no zeros, and their totals vary somewhat with no harm.
@@ -46,13 +51,33 @@ def scale_of(values: Floats, by_layout: str | None = None) -> Scale | Literal["u
     return "unclear" if is_uneven and len(values) >= 1000 else "linear"
 
 
-def are_cells(counts: Floats) -> bool:
-    return counts.shape[1] >= _MANY_CELLS and bool(4 * np.count_nonzero(counts) < counts.size)
+def are_whole(values: Floats) -> bool:
+    """Whether nearly all that are not 0 are whole, and none is negative."""
+    some = values[:: thinning_step(values.size, _JUDGED_VALUES)]
+    known = some[(some != 0) & ~np.isnan(some)]
+    return bool(np.all(known > 0) and np.count_nonzero(known % 1) <= 0.01 * len(known))
+
+
+def are_cells(values: Floats) -> bool:
+    """A bulk study may be half zeros too, but there many genes are in every sample."""
+    if values.shape[1] < _MANY_CELLS:
+        return False
+    some = values[:: thinning_step(values.size, 10 * _JUDGED_VALUES)]
+    # Scaling moves a gene's zeros to its lowest value.
+    is_zero = some == np.fmin.reduce(some, axis=1, keepdims=True, initial=0)
+    share_of_zeros = is_zero.mean(axis=1)
+    return bool(share_of_zeros.mean() > 0.5 and np.mean(share_of_zeros < 0.05) < 0.1)
+
+
+def are_intensities(values: Floats) -> bool:
+    """A mass spectrometer's may be whole or 0, but none is small, as some counts always are."""
+    some = values[:: thinning_step(values.size, _JUDGED_VALUES)]
+    return bool((some > 0).any() and not ((some != 0) & (some < _LEAST_INTENSITY)).any())
 
 
 def per_cell(counts: Floats, totals: Floats) -> Floats:
     """Cells share too few genes for ratios, so each is scaled by its own total."""
-    return np.log2(1 + counts * _COUNTS_PER_CELL / np.maximum(totals, 1))
+    return np.log2(1 + counts * (_COUNTS_PER_CELL / np.maximum(totals, 1)))
 
 
 PER_CELL = f"Each cell's counts were scaled to a total of {_COUNTS_PER_CELL:,}, and logged."

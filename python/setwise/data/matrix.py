@@ -26,6 +26,19 @@ def as_dense(block: Block) -> Floats:
     return np.asarray(block.toarray() if is_sparse(block) else block, np.float64)
 
 
+def for_the_core(block: Block) -> Any:
+    if not is_sparse(block):
+        return block
+    columns = block.indices.astype(np.int32, copy=False)
+    return block.indptr.astype(np.int64), columns, block.data, block.shape[1]
+
+
+def is_within_bounds(values: Floats, least: float = -LARGEST_VALUE) -> bool:
+    """Missing values are."""
+    highest, lowest = (ufunc.reduce(values, None, initial=0) for ufunc in (np.fmax, np.fmin))
+    return bool(least <= lowest and highest <= LARGEST_VALUE)
+
+
 @dataclass(frozen=True)
 class Matrix:
     """Genes in rows and samples in columns."""
@@ -50,8 +63,7 @@ class Matrix:
 
     def require_finite(self) -> None:
         values = self.values
-        highest, lowest = np.fmax.reduce(values, None), np.fmin.reduce(values, None)
-        if highest > LARGEST_VALUE or lowest < -LARGEST_VALUE:
+        if not is_within_bounds(values):
             row, column = np.argwhere(np.abs(values) > LARGEST_VALUE)[0]
             raise InputError(
                 f"The value of {self.genes[row]!r} in {self.samples[column]!r} is"

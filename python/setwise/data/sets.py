@@ -18,6 +18,7 @@ from setwise.data import ids
 from setwise.data.digest import digest
 
 _SETS_AT_ONCE = 512
+_LARGEST_WEIGHT = 1e30
 
 
 def encode(sizes: ArrayLike, members: ArrayLike) -> _core.Sets:
@@ -76,7 +77,8 @@ class IndexedSets:
     names: Ids
     genes: Ids
     members: _core.Sets
-    #: A signed weight for each member, in the order of `members.members()`.
+    #: A signed weight for each member, in the order of `members.members()`. NaN in a set that has
+    #: none, among sets that have.
     weights: Floats | None = None
     details: SetDetails = field(default_factory=SetDetails)
 
@@ -96,6 +98,32 @@ class IndexedSets:
         # A missing value has the code -1, so all codes move up to give it a target of its own.
         members = encode(list(map(len, lists)), codes + 1).renumber(np.append(-1, targets))
         return cls(names, genes, members, details=details or SetDetails())
+
+    @classmethod
+    def of_pairs(
+        cls, pairs: pd.DataFrame, details: SetDetails | None = None, names: Ids | None = None
+    ) -> Self:
+        """From the columns `set gene weight`. A gene that a set repeats takes the mean weight."""
+        of_pair = ids.array(map(str, pairs["set"]))
+        names = pd.unique(of_pair) if names is None else names
+        set_of, weights = ids.lookup(names, of_pair), pairs["weight"].to_numpy(float)
+        if (np.abs(weights) > _LARGEST_WEIGHT).any():
+            raise InputError(f"Weights must be finite, and within ±{_LARGEST_WEIGHT:g}.")
+        order, cleaned = np.argsort(set_of, kind="stable"), ids.clean(pairs["gene"])
+        targets, genes = pd.factorize(np.where(cleaned == "", np.nan, cleaned)[order])
+        rows = encode(np.bincount(set_of, minlength=len(names)), np.arange(len(order)))
+        known = None if np.isnan(weights).all() else weights[order]
+        return cls(names, genes, rows, known, details or SetDetails()).onto(genes, targets)
+
+    def pairs(self) -> pd.DataFrame:
+        """A row for each member: `set gene weight`."""
+        return pd.DataFrame(
+            {
+                "set": np.repeat(self.names, self.sizes),
+                "gene": self.genes[self.members.members()],
+                "weight": np.nan if self.weights is None else self.weights,
+            }
+        )
 
     def __len__(self) -> int:
         return len(self.names)
@@ -125,6 +153,47 @@ class IndexedSets:
     @property
     def sizes(self) -> Integers:
         return self.members.sizes()
+
+    @cached_property
+    def set_of_member(self) -> Integers:
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @cached_property
+    def are_weighted(self) -> Mask:
+        """For each set, whether it was given with weights."""
+        if self.weights is None:
+            return np.zeros(len(self), bool)
+        return np.bincount(self.set_of_member, ~np.isnan(self.weights), len(self)) > 0
+
+    @property
+    def are_uneven(self) -> Mask:
+        """For each set, whether its weights say more than that its genes are members."""
+        if self.weights is None:
+            return self.are_weighted
+        weights = self.weights_or_ones
+        differs = (weights != weights[self.members.offsets()[self.set_of_member]]) | (weights <= 0)
+        return np.bincount(self.set_of_member, differs, len(self)) > 0
+
+    @property
+    def weights_or_ones(self) -> Floats:
+        if self.weights is None:
+            return np.ones(self.sizes.sum())
+        return np.nan_to_num(self.weights, nan=1)
+
+    @property
+    def unit_weights(self) -> Floats:
+        """Each set's squares add up to 1, unless its weights are all 0."""
+        weights = self.weights_or_ones
+        lengths = np.sqrt(np.bincount(self.set_of_member, weights**2))[self.set_of_member]
+        return weights / np.where(lengths > 0, lengths, 1)
+
+    def without_even_weights(self) -> Self:
+        return self if self.are_uneven.any() else replace(self, weights=None)
+
+    def with_members(self, kept: Mask) -> Self:
+        """The same sets without weights, and with only the members that are `kept`."""
+        sizes = np.bincount(self.set_of_member[kept], minlength=len(self))
+        return replace(self, members=encode(sizes, self.members.members()[kept]), weights=None)
 
     @property
     def member_genes(self) -> Ids:
@@ -210,11 +279,11 @@ class IndexedSets:
     def _weights_of(self, members: _core.Sets, targets: Integers) -> Floats | None:
         if self.weights is None:
             return None
-        sets = np.arange(len(self))
-        before = [np.repeat(sets, self.sizes), targets[self.members.members()]]
-        after = [np.repeat(sets, members.sizes()), members.members().astype(np.int64)]
-        means = pd.Series(self.weights).groupby(before).mean()
-        return means.reindex(pd.MultiIndex.from_arrays(after)).to_numpy()
+        # One number stands for a set and a gene, of which -1 is one.
+        width = int(targets.max(initial=0)) + 2
+        before = self.set_of_member * width + targets[self.members.members()] + 1
+        after = np.repeat(np.arange(len(self)), members.sizes()) * width + members.members() + 1
+        return pd.Series(self.weights).groupby(before).mean()[after].to_numpy()
 
     def overlaps(self, min_jaccard: float) -> pd.DataFrame:
         """The pairs of sets that are at least `min_jaccard` alike, most alike first."""
@@ -249,7 +318,14 @@ def merged(parts: Sequence[IndexedSets]) -> IndexedSets:
             genes = part.genes_of(name)
             if set(sets.setdefault(name, genes)) != set(genes):
                 raise InputError(f"Two different sets are named {name!r}. Rename one.")
-    return IndexedSets.of(sets, _merged_details([part.details for part in parts]))
+    details = _merged_details([part.details for part in parts])
+    if all(part.weights is None for part in parts):
+        return IndexedSets.of(sets, details)
+    pairs = pd.concat([part.pairs() for part in parts]).drop_duplicates()
+    if (disputed := pairs.duplicated(["set", "gene"])).any():
+        name = pairs["set"][disputed].iloc[0]
+        raise InputError(f"Two sets named {name!r} have different weights. Rename one.")
+    return IndexedSets.of_pairs(pairs, details, ids.array(sets))
 
 
 def _merged_details(parts: Sequence[SetDetails]) -> SetDetails:

@@ -13,6 +13,7 @@ import numpy as np
 from setwise import _core
 from setwise.base.arrays import Floats, Integers, Mask
 from setwise.data.loadings import Loadings
+from setwise.data.sets import IndexedSets
 from setwise.engine.statistics import SMALLEST_P
 
 #: The atlas is worth this many degrees of freedom alone, and this many beside a study's own.
@@ -53,29 +54,41 @@ class Noise:
             self, reference=reference, residuals=self.residuals and self.residuals.rows(places)
         )
 
-    def factors(self, sets: _core.Sets, runner: _core.Runner) -> Factors:
-        borrowed, covered = self._borrowed(sets, runner)
+    def factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
+        weights = None if sets.weights is None else sets.unit_weights
+        borrowed, covered = self._borrowed(sets.members, weights, runner)
         if self.residuals is None:
             variance = 1 + (borrowed - 1) * self.margin
             return Factors(variance, np.full(len(variance), self.reference_freedom), covered)
-        squares = _core.summed_squares(runner, self.residuals.centred(), sets)
+        squares = _core.summed_squares(runner, self.residuals.centred(), sets.members, weights)
         own = squares.together / np.maximum(squares.apart, SMALLEST_P)
         weight = covered * min(self.reference_freedom, ATLAS_AS_PRIOR)
         freedom = weight + self.residual_freedom
         variance = (weight * borrowed + self.residual_freedom * own) / freedom
         return Factors(np.maximum(variance, 1), freedom, covered)
 
-    def _borrowed(self, sets: _core.Sets, runner: _core.Runner) -> tuple[Floats, Mask]:
+    def _borrowed(
+        self, sets: _core.Sets, weights: Floats | None, runner: _core.Runner
+    ) -> tuple[Floats, Mask]:
+        """With weights, a pair counts by their product, so genes of opposite signs cancel."""
         sizes = sets.sizes()
         if self.reference is None:
             return np.ones(len(sizes)), np.zeros(len(sizes), bool)
+
+        def summed(terms: Floats | Mask) -> Floats:
+            return np.add.reduceat(terms, sets.offsets()[:-1], dtype=float)
+
         is_known = self.reference.known[sets.members()]
-        known = np.diff(np.r_[0, np.cumsum(is_known)][sets.offsets()])
+        known = summed(is_known)
         covered = known >= np.minimum(np.maximum(_LEAST_KNOWN, _LEAST_KNOWN_SHARE * sizes), sizes)
-        squares = _core.summed_squares(runner, self.reference.centred(), sets)
-        correlation = (squares.together - squares.apart) / np.maximum(known * (known - 1), 1)
-        correlation = np.where(covered, np.maximum(correlation, 0), TYPICAL_CORRELATION)
-        return 1 + (sizes - 1.0) * correlation, covered
+        known_pairs, partners = known * (known - 1), sizes - 1.0
+        if weights is not None:
+            known_pairs = summed(np.abs(weights) * is_known) ** 2 - summed(weights**2 * is_known)
+            partners = np.maximum(summed(np.abs(weights)) ** 2 - 1, 0)
+        squares = _core.summed_squares(runner, self.reference.centred(), sets, weights)
+        correlation = (squares.together - squares.apart) / np.maximum(known_pairs, 1e-3)
+        correlation = np.where(covered, np.clip(correlation, 0, 1), TYPICAL_CORRELATION)
+        return 1 + partners * correlation, covered
 
 
 def inflation(factors: Factors, spread: float) -> Floats:

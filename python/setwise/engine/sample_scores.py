@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setwise import _core
-from setwise.base.arrays import Floats
-from setwise.data.matrix import Block, is_sparse
+from setwise.base.arrays import Floats, Integers
+from setwise.data.matrix import Block, for_the_core, is_sparse
 from setwise.data.sets import membership
 
 #: Adding this rounds a double to steps of 2⁻³⁶.
@@ -48,7 +48,7 @@ def _dense_sums(block: Block) -> tuple[Any, Floats, Floats]:
 def _sparse_sums(block: Block) -> tuple[Any, Floats, Floats]:
     samples, width = block.shape
     known = ~np.isnan(block.data)
-    genes, values = block.indices[known], block.data[known]
+    genes, values = block.indices[known], block.data[known].astype(float)
     count = samples - np.bincount(block.indices[~known], minlength=width)
     mean = np.bincount(genes, values, width) / np.maximum(count, 1)
     zeros = count - np.bincount(genes, minlength=width)
@@ -58,22 +58,45 @@ def _sparse_sums(block: Block) -> tuple[Any, Floats, Floats]:
 
 @dataclass(frozen=True)
 class Ranks:
-    """ssGSEA, or with a `top_share` AUCell."""
+    """ssGSEA or AUCell."""
 
     sets: _core.Sets
-    top_share: float | None
+    method: str
+    top_share: float
 
     def score(self, runner: _core.Runner, block: Block) -> Floats:
-        if is_sparse(block):
-            offsets, genes = (
-                block.indptr.astype(np.int64),
-                block.indices.astype(np.int32, copy=False),
-            )
-            scores = _core.rank_sums_sparse(
-                runner, offsets, genes, block.data, block.shape[1], self.sets, self.top_share
-            )
-        else:
-            scores = _core.rank_sums_dense(runner, block.T, self.sets, self.top_share)
+        scores = _core.rank_sums(
+            runner, for_the_core(block), self.sets, self.method, self.top_share
+        )
+        return scores.reshape(-1, len(self.sets))
+
+
+@dataclass(frozen=True)
+class Ucell:
+    """The score of a set's up genes less that of its down genes, and at least 0."""
+
+    #: Every set's up genes, and then every set's down genes.
+    halves: _core.Sets
+    #: Of those halves, with the genes that the data lacks, which count as unexpressed.
+    sizes: Integers
+    max_rank: int
+
+    def score(self, runner: _core.Runner, block: Block) -> Floats:
+        leads = _core.rank_sums(runner, for_the_core(block), self.halves, "ucell", self.max_rank)
+        highest = np.maximum(self.sizes * (self.max_rank - (self.sizes + 1) / 2), 1)
+        up, down = np.hsplit(leads.reshape(-1, len(self.sizes)) / highest, 2)
+        return np.maximum(up - down, 0)
+
+
+@dataclass(frozen=True)
+class Slopes:
+    sets: _core.Sets
+    weights: Floats
+    #: How many take part. The rest are 0 in every sample.
+    genes: int
+
+    def score(self, runner: _core.Runner, block: Block) -> Floats:
+        scores = _core.slopes(runner, for_the_core(block), self.sets, self.weights, self.genes)
         return scores.reshape(-1, len(self.sets))
 
 
@@ -119,5 +142,8 @@ def _on_grid(values: Floats) -> Floats:
     return values
 
 
-def score(scorer: Ranks | Standardised, runner: _core.Runner, block: Block) -> Floats:
+Scorer = Ranks | Ucell | Slopes | Standardised
+
+
+def score(scorer: Scorer, runner: _core.Runner, block: Block) -> Floats:
     return scorer.score(runner, block)

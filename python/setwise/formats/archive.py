@@ -57,8 +57,14 @@ class _Writer:
         if isinstance(value, Mapping):
             return {"dict": {key: self.pack(item) for key, item in value.items()}}
         if isinstance(value, np.ndarray):
-            return self._pack_objects(value) if value.dtype == object else self._pack_numbers(value)
-        return self._pack_pandas(value)
+            is_numeric = value.dtype.kind in "biuf"
+            return self._pack_numbers(value) if is_numeric else self._pack_objects(value)
+        if isinstance(value, pd.Categorical):
+            return {"categorical": self.pack([value.codes, value.categories, value.ordered])}
+        if isinstance(value, pd.Index | pd.Series | pd.DataFrame):
+            return self._pack_pandas(value)
+        # A user's annotations may hold anything, such as dates.
+        return None if pd.isna(value) is True else str(value)
 
     def _pack_sets(self, sets: IndexedSets) -> Any:
         members = [sets.names, sets.genes, sets.sizes, sets.members.members()]
@@ -82,7 +88,12 @@ class _Writer:
             return {"series": self.pack([value.to_numpy(), value.index, value.name])}
         if set(value.dtypes) == {np.dtype(float)}:
             return {"matrix": self.pack([value.to_numpy().T, value.index, value.columns])}
-        columns = [column.to_numpy() for _, column in value.items()]
+        columns = [
+            column.array
+            if column.dtype == "category"
+            else column.to_numpy(object if column.dtype.kind in "mM" else None)
+            for _, column in value.items()
+        ]
         return {"frame": self.pack([columns, value.index, value.columns])}
 
     def _pack_objects(self, values: Ids) -> Any:
@@ -131,6 +142,8 @@ class _Reader:
                 return ids.array(items)
             case "array", [name, dtype, shape] if np.dtype(dtype).kind in "biuf":
                 return np.frombuffer(self.read(name), dtype).reshape(shape)
+            case "categorical", [codes, categories, ordered]:
+                return pd.Categorical.from_codes(codes, categories, ordered)
             case "gene_lists", [genes, sizes, members]:
                 return decode(encode(sizes, members), genes)
             case "gene_sets", parts:

@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, SetDetails
+from setwise.data.weights import sets_of
 from setwise.formats.rows import Row
 
 #: What stands in the place of a description that a set lacks, in lower case.
 NO_DESCRIPTION = ("", "na", "n/a", "null", "none", ".", "-")
-_WEIGHT = re.compile(r",\s*-?\d+(?:\.\d+)?(?:[eE]-?\d+)?\s*$")
 _BREAK = re.compile(r"[\t\r\n]")
 
 
@@ -33,8 +35,6 @@ def by_row(origin: object, rows: Sequence[Row], unit: str = "line") -> list[Entr
             continue
         if not name:
             raise InputError(f"{origin}, {unit} {row.line}: the set has no name.")
-        if "," in "".join(genes):
-            genes = [_WEIGHT.sub("", gene) for gene in genes]
         if name in entries and _distinct(entries[name].genes) != _distinct(genes):
             raise InputError(
                 f"{origin}: two different sets are named {name!r}, on {unit}s {lines[name]} and"
@@ -48,11 +48,12 @@ def by_row(origin: object, rows: Sequence[Row], unit: str = "line") -> list[Entr
 def described_sets(entries: Sequence[Entry]) -> IndexedSets:
     """The sets, taking second fields for descriptions."""
     descriptions = {e.name: e.second for e in entries if e.second.lower() not in NO_DESCRIPTION}
-    return IndexedSets.of({entry.name: entry.genes for entry in entries}, SetDetails(descriptions))
+    return sets_of({entry.name: entry.genes for entry in entries}, SetDetails(descriptions))
 
 
-def _distinct(genes: list[str]) -> set[str]:
-    return set(ids.clean(genes)) - {""}
+def _distinct(genes: list[str]) -> set[tuple[str, float]]:
+    members = sets_of({"": genes})
+    return set(zip(members.genes_of(""), members.weights_or_ones, strict=True))
 
 
 def by_column(origin: object, rows: Sequence[Row]) -> list[Entry]:
@@ -78,8 +79,11 @@ def _unpadded(column: list[str]) -> list[str]:
 
 def format_gmt(sets: IndexedSets) -> str:
     lines = []
-    for name, description in zip(sets.names, sets.descriptions, strict=True):
+    weights = np.split(sets.weights_or_ones, sets.members.offsets()[1:-1])
+    for place, (name, description) in enumerate(zip(sets.names, sets.descriptions, strict=True)):
         genes = sets.genes_of(name)
+        if sets.are_weighted[place]:
+            genes = tuple(map("{},{!r}".format, genes, weights[place].tolist()))
         if _BREAK.search(name + "".join(genes)):
             raise InputError(f"GMT cannot hold the tab or line break in the set {name!r}.")
         # The Broad's parser skips an empty field, so the set would lose its first gene.

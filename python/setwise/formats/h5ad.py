@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from setwise.base.errors import InputError, listed
 from setwise.base.paths import PathLike, as_path, suffix
 from setwise.formats.text import reading
 
+RAW = "raw"
 _10X_NAMES = re.compile(r"(.*)(?:barcodes|features|genes)\.tsv(?:\.gz)?")
 
 
@@ -61,12 +63,26 @@ def open_backed(path: PathLike) -> Any:
             raise InputError(f"{path} is not a sound h5ad file ({error}).") from None
 
 
+def layers_of(data: Any) -> list[str]:
+    return list(dict.fromkeys([*data.layers, *[RAW] * (data.raw is not None)]))
+
+
+def genes(data: Any, layer: str | None) -> pd.DataFrame:
+    """`.raw` has genes of its own."""
+    return pd.DataFrame((data.raw if _is_raw(data, layer) else data).var)
+
+
+def _is_raw(data: Any, layer: str | None) -> bool:
+    return layer == RAW and layer not in data.layers and data.raw is not None
+
+
 def cells_by_genes(data: Any, layer: str | None) -> Any:
     """The matrix as it is stored: dense or sparse, in memory, on disk or in Dask."""
-    if layer is not None and layer not in data.layers:
-        raise InputError(f"The AnnData has no layer {layer!r}. It has {listed(data.layers, 20)}.")
+    if layer is not None and layer not in layers_of(data):
+        layers = listed(layers_of(data), 20)
+        raise InputError(f"The AnnData has no layer {layer!r}. It has {layers}.")
     if layer is not None:
-        return data.layers[layer]
+        return data.raw.X if _is_raw(data, layer) else data.layers[layer]
     try:
         matrix = data.X
     except KeyError:
@@ -84,6 +100,8 @@ def cells_by_genes(data: Any, layer: str | None) -> Any:
 
 def load(matrix: Any, cells: slice) -> Any:
     """Some cells of a stored matrix, as a NumPy array or a SciPy sparse one."""
+    if getattr(matrix, "format", "") == "csr" and hasattr(matrix, "indptr"):
+        return _rows_in_place(matrix, cells)
     try:
         block = matrix[cells]
     except AttributeError as error:
@@ -94,6 +112,25 @@ def load(matrix: Any, cells: slice) -> Any:
             "This anndata cannot read sparse files with this SciPy: pip install --upgrade anndata"
         ) from None
     return block.compute() if hasattr(block, "compute") else block
+
+
+def _rows_in_place(matrix: Any, cells: slice) -> Any:
+    """A view of compressed rows. SciPy's own slices and constructor copy them."""
+    start, stop, _ = cells.indices(matrix.shape[0])
+    first, last = matrix.indptr[[start, stop]]
+    rows = type(matrix)((stop - start, matrix.shape[1]), dtype=matrix.dtype)
+    rows.data, rows.indices = matrix.data[first:last], matrix.indices[first:last]
+    rows.indptr = matrix.indptr[start : stop + 1] - first
+    return rows
+
+
+def embeddings(data: Any) -> dict[str, Any]:
+    """The arrays and tables of `obsm`."""
+    return {
+        name: values
+        for name, values in data.obsm.items()
+        if isinstance(values, np.ndarray | pd.DataFrame)
+    }
 
 
 def annotations(data: Any) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike
 from setwise.data.sets import IndexedSets, SetDetails
+from setwise.data.weights import sets_of
 
 
 def parse(path: PathLike, text: str) -> IndexedSets:
@@ -32,4 +33,4 @@ def parse(path: PathLike, text: str) -> IndexedSets:
         descriptions[name] = str(record.get("msigdbURL") or "")
         if not isinstance(sets[name], list):
             raise InputError(f"{path}: the set {name!r} has no list of 'geneSymbols'.")
-    return IndexedSets.of(sets, SetDetails(descriptions))
+    return sets_of(sets, SetDetails(descriptions))

@@ -70,6 +70,11 @@ class Annotations:
             else:
                 self._sheet = own.reindex(matrix.samples).reset_index(drop=True)
 
+    @property
+    def sheet(self) -> pd.DataFrame:
+        """Every column that can be named."""
+        return pd.DataFrame() if self._sheet is None else self._sheet
+
     def labels(self) -> pd.Series:
         if self._given is not None and not isinstance(self._given, SheetSource):
             given = _as_series(self._given, "labels")

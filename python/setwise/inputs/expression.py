@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 
 from setwise.base.declarations import Help, public
@@ -55,6 +56,9 @@ def as_expression(source: object, options: InputOptions, notes: Notes) -> Matrix
 
 def collapsed(matrix: Matrix, options: InputOptions, notes: Notes) -> Matrix:
     scale = options.scale or counts.scale_of(matrix.values, matrix.scale)
+    if scale == "linear" and counts.are_intensities(matrix.values) and not matrix.values.all():
+        notes.method("The values are intensities, so 0 was taken as missing.")
+        matrix = replace(matrix, values=np.where(matrix.values == 0, np.nan, matrix.values))
     collapse = options.collapse(
         matrix.genes, matrix.aliases, combination_for(scale), notes, matrix.values
     )

@@ -16,6 +16,7 @@ from setwise.base.notes import Notes
 from setwise.base.paths import PathLike
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, as_members, merged
+from setwise.data.weights import sets_of
 from setwise.formats.gmt import format_gmt
 from setwise.formats.overwriting import protecting
 from setwise.formats.writing import replacing
@@ -40,7 +41,10 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         self,
         sets: Annotated[
             NamedLists,
-            Help("Genes by set name. Ids are trimmed, and repeats within a set are dropped."),
+            Help(
+                "By set name, its genes, which may be signed as in CD4-, or a dict of their"
+                " weights. Ids are trimmed, and repeats within a set are dropped."
+            ),
         ],
         *,
         descriptions: Annotated[Mapping[str, str] | None, Help("Text by set name.")] = None,
@@ -48,7 +52,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
             Mapping[str, str] | None, Help("Where the sets came from. Results record it.")
         ] = None,
     ) -> None:
-        indexed = sets.indexed if isinstance(sets, GeneSets) else IndexedSets.of(sets)
+        indexed = sets.indexed if isinstance(sets, GeneSets) else sets_of(sets)
         details = replace(
             indexed.details,
             descriptions=dict(descriptions or indexed.details.descriptions),
@@ -92,6 +96,15 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
     def sizes(self) -> pd.Series:
         """The number of genes in each set."""
         return pd.Series(self._indexed.sizes, ids.index(self._indexed.names, "set"), name="size")
+
+    @property
+    def weights(self) -> pd.Series:
+        """By set and gene, the weights of the sets that have any."""
+        return self._indexed.pairs().dropna().set_index(["set", "gene"])["weight"]
+
+    def unweighted(self) -> Self:
+        """The same members, without their weights and signs."""
+        return self.of(replace(self._indexed, weights=None))
 
     @property
     def descriptions(self) -> Mapping[str, str]:

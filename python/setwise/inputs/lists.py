@@ -11,12 +11,14 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import as_path, is_path, suffix
 from setwise.data import ids
+from setwise.data.weights import refuse_weights
 from setwise.formats.grids import Grid, as_pandas, is_tabular
 from setwise.formats.numbers import is_number
 from setwise.formats.table import Content, Table, from_frame
 from setwise.inputs.gene_sets import GeneSets
 from setwise.inputs.gene_table import GeneTable
 from setwise.inputs.hits import Cutoffs, Lists, lists_in
+from setwise.inputs.markers import as_markers
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles import genes, names
 from setwise.inputs.roles.evidence import Evidence, interpret, shape_of, usual_shapes
@@ -29,7 +31,7 @@ def as_gene_lists(
     """Lists to test. Any may be empty, as a comparison may have no hits."""
     in_file = is_path(source) and suffix(source) in (".gmt", ".gmx", ".json")
     if in_file or isinstance(source, GeneSets):
-        sets = as_sets(source, notes)
+        sets = refuse_weights(as_sets(source, notes), f"a {what}")
         return Lists({name: sets.genes[sets.places(name)] for name in sets.names})
     if not isinstance(source, Mapping):
         return _as_lists(source, what, options, notes, cutoffs)
@@ -65,7 +67,7 @@ def _as_lists(
     def read(grid: Grid, notes: Notes) -> Lists:
         return _from_grid(grid, cutoffs, options, notes)
 
-    source = as_pandas(source)
+    source = as_pandas(as_markers(source, notes))
     if is_path(source) and as_path(source).is_file() and as_path(source).stat().st_size == 0:
         source = []
     if is_tabular(source):

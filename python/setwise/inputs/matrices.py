@@ -16,14 +16,18 @@ from setwise.data.matrix import Matrix, as_dense
 from setwise.formats import h5ad
 from setwise.formats.grids import Grid, as_pandas, is_tabular
 from setwise.formats.table import Table, from_frame
+from setwise.inputs import stored_cells
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles import genes, names, samples
 from setwise.inputs.roles.evidence import interpret
 from setwise.inputs.roles.genes import GeneIds
 from setwise.inputs.roles.names import Layout
+from setwise.inputs.single_cells import refuse_cells
 
 
 def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
+    if isinstance(source, Matrix):
+        return source
     source = as_pandas(source)
     if is_path(source) and suffix(source) == ".h5ad":
         data = h5ad.open_backed(source)
@@ -50,7 +54,9 @@ def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
 
 
 def genes_of_anndata(data: Any, options: InputOptions, notes: Notes) -> GeneIds:
-    table = from_frame("The AnnData's var", pd.DataFrame(data.var).rename_axis("var_names"))
+    table = from_frame(
+        "The AnnData's var", h5ad.genes(data, options.layer).rename_axis("var_names")
+    )
     preferred = [0] if options.gene_column is None else []
     columns = genes.columns_of_genes(table, options.gene_column, preferred)
     return genes.read_genes(
@@ -62,8 +68,12 @@ def genes_of_anndata(data: Any, options: InputOptions, notes: Notes) -> GeneIds:
 
 
 def _from_anndata(data: Any, options: InputOptions, notes: Notes) -> Matrix:
-    limits.check_matrix("The AnnData", data.n_vars, data.n_obs)
-    values = as_dense(h5ad.load(h5ad.cells_by_genes(data, options.layer), slice(None))).T
+    if not options.allow_cells:
+        # Before they are made dense, which many cells would not survive.
+        refuse_cells(stored_cells.some_cells(data, options.layer), h5ad.annotations(data))
+    stored = h5ad.cells_by_genes(data, options.layer)
+    limits.check_matrix("The AnnData", stored.shape[1], data.n_obs)
+    values = as_dense(h5ad.load(stored, slice(None))).T
     found = genes_of_anndata(data, options, notes)
     return Matrix(
         values, found.ids, ids.clean(data.obs_names), h5ad.annotations(data), found.aliases

@@ -34,6 +34,8 @@ class InputOptions:
     sample_column: str | None = None
     sample_columns: Sequence[str] | None = None
     allow_cut: bool = False
+    #: Only the tests of samples take this option, and refuse cells unless it is given.
+    allow_cells: bool = True
     evidence: Evidence = field(default_factory=Evidence)
 
     @classmethod

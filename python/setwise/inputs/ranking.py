@@ -17,6 +17,7 @@ from setwise.data import ids
 from setwise.formats.grids import Grid, as_pandas
 from setwise.inputs.arguments import TableLike
 from setwise.inputs.gene_table import GeneTable
+from setwise.inputs.markers import as_markers
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles import genes
 from setwise.inputs.roles.evidence import interpret
@@ -73,7 +74,7 @@ def as_scores(source: Any) -> pd.Series:
 
 def as_rankings(source: Any, options: InputOptions, notes: Notes) -> Rankings:
     """One finite score for each gene, in each ranking."""
-    source = as_pandas(source)
+    source = as_pandas(as_markers(source, notes, allow_cut=options.allow_cut))
     if isinstance(source, Mapping) and any(map(_is_whole_ranking, source.values())):
         return _each_of(source, options, notes)
     if isinstance(source, Mapping):

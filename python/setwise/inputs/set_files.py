@@ -1,7 +1,7 @@
 """Gene sets from a file or a DataFrame, or by the name of a collection."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeGuard, get_args
 
@@ -11,6 +11,7 @@ from setwise.base.notes import Notes
 from setwise.base.paths import is_path, suffix, unpacked_name
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, SetDetails, merged
+from setwise.data.weights import sets_of
 from setwise.formats import gmt, go_annotations, set_json
 from setwise.formats.grids import Delimited, Grid
 from setwise.formats.overwriting import files_among
@@ -28,6 +29,8 @@ class SetOptions:
     layout: SetLayout | None = None
     set_column: str | None = None
     gene_column: str | None = None
+    weight_column: str | None = None
+    unweighted: bool = False
     descriptions: bool | None = None
     sheet: str | Sequence[str] | None = None
     evidence: Evidence = field(default_factory=Evidence)
@@ -40,6 +43,7 @@ def read_sets(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
     if not sources:
         raise InputError("No file of gene sets was given.")
     parts = [_read_one(one, options, notes) for one in sources]
+    parts = [replace(part, weights=None) for part in parts] if options.unweighted else parts
     try:
         sets = merged(parts)
     except InputError as error:
@@ -82,14 +86,17 @@ def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
     def read(grid: Grid, notes: Notes) -> IndexedSets:
         if isinstance(grid, Delimited) and (kind := go_annotations.format_of(grid)):
             return _from_annotations(grid, kind, options, notes)
-        by_columns: SetLayout | None = "long" if options.set_column or options.gene_column else None
+        names_columns = options.set_column or options.gene_column or options.weight_column
+        by_columns: SetLayout | None = "long" if names_columns else None
         layout = (
             options.layout or by_ending or by_columns or layout_by_content(grid, options.evidence)
         )
         if layout == "long":
-            columns = options.set_column, options.gene_column
+            columns = set_tables.Columns(
+                options.set_column, options.gene_column, options.weight_column, options.unweighted
+            )
             return set_tables.from_long_table(
-                grid.table(), *columns, options.evidence, options.terms, notes
+                grid.table(), columns, options.evidence, options.terms, notes
             )
         if layout == "list":
             name = Path(unpacked_name(source)).stem if is_path(source) else "set"
@@ -125,4 +132,4 @@ def _one_set(rows: list[Row], file_name: str) -> IndexedSets:
         name, description, lines = lines[0], lines[1].lstrip("#> "), lines[2:]
     genes = [row.cells[0] for row in rows[len(rows) - len(lines) :]]
     members = [gene for gene in genes if not gene.lstrip().startswith(COMMENT)]
-    return IndexedSets.of({name: members}, SetDetails({name: description}))
+    return sets_of({name: members}, SetDetails({name: description}))

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from setwise.base.arrays import Ids
+from setwise.base.arrays import Floats, Ids
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, SetDetails
+from setwise.data.weights import sets_of
 from setwise.formats.numbers import MISSING_TEXT
 from setwise.formats.table import Table
 from setwise.inputs.roles import genes as gene_roles
@@ -22,6 +24,18 @@ from setwise.inputs.terms.choices import TermChoices
 _GO_TERM = re.compile(r"GO:\d")
 _BETWEEN_TERMS = re.compile(r"[;,| ]+")
 _BETWEEN_GENES = re.compile(r"\s*[;,/|]\s*|\s+")
+_SIGNS = dict.fromkeys(["+", "up", "positive", "activation"], 1) | dict.fromkeys(
+    ["-", "−", "down", "dn", "negative", "repression", "inhibition"], -1
+)
+
+
+class Columns(NamedTuple):
+    """What the user said of a table's columns."""
+
+    set: str | None
+    gene: str | None
+    weight: str | None
+    unweighted: bool
 
 
 def names_sets(table: Table) -> bool:
@@ -63,12 +77,12 @@ def _columns(table: Table) -> list[int]:
 
 def from_long_table(
     table: Table,
-    set_column: str | None,
-    gene_column: str | None,
+    columns: Columns,
     evidence: Evidence,
     choices: TermChoices,
     notes: Notes,
 ) -> IndexedSets:
+    set_column, gene_column = columns.set, columns.gene
     if not (names_sets(table) or {set_column, gene_column} & {*table.names}):
         table = table.without_header()
     of_sets, of_genes = _roles(table, set_column, gene_column, evidence)
@@ -79,16 +93,53 @@ def from_long_table(
     if described is not None:
         pairs["description"] = table.text(described)
     are_annotations = choices.any_made or any(map(_is_go, table.sample(of_sets)))
+    if (
+        not columns.unweighted
+        and (weights := _weights(table, columns.weight, of_sets, notes)) is not None
+    ):
+        pairs["weight"] = weights
     if are_annotations:
         pairs = pairs.assign(**_about_annotations(table, besides=[of_sets, *of_genes]))
     pairs = _one_pair_a_row(_with_sets(pairs, table, of_sets, notes))
     if pairs.empty:
         raise InputError(f"{table.origin} has a header, but no sets.")
-    if are_annotations:
+    if are_annotations and "weight" not in pairs:
         return building.from_table(table.origin, pairs, choices, notes)
     by_set = pairs.groupby("set", sort=False)
     descriptions = {} if described is None else by_set["description"].first().to_dict()
-    return IndexedSets.of(by_set["gene"].agg(list).to_dict(), SetDetails(descriptions))
+    if "weight" not in pairs:
+        return sets_of(by_set["gene"].agg(list).to_dict(), SetDetails(descriptions))
+    if choices.any_made:
+        raise InputError(
+            f"{table.origin} has weights, which no ontology can carry. Pass unweighted=True."
+        )
+    return IndexedSets.of_pairs(pairs, SetDetails(descriptions)).without_even_weights()
+
+
+def _weights(table: Table, name: str | None, of_sets: int, notes: Notes) -> Floats | None:
+    found = [c for c in names.named(table, "weight") if c != of_sets]
+    if name is not None:
+        found = [table.require(name, "weight_column")]
+    if len(found) > 1:
+        raise InputError(
+            f"In {table.origin}, {table.titles(found)} could each be the weights. Pick one with"
+            " read_gene_sets(weight_column=), or none with unweighted=True."
+        )
+    if not found:
+        return None
+    [column] = found
+    if table.holds_numbers(column):
+        weights = table.numbers(column)
+    else:
+        words = pd.Series(table.text(column), dtype=object).str.lower()
+        weights = words.map(_SIGNS).to_numpy(float)
+    if (unknown := np.isnan(weights)).any():
+        raise InputError(
+            f"{table.place(int(np.argmax(unknown)), column)}: this is no weight or sign. Correct"
+            " it, or ignore the column with read_gene_sets(unweighted=True)."
+        )
+    notes.append(f"Took the members' weights from the column {table.titles(found)}.")
+    return weights
 
 
 def _about_annotations(table: Table, besides: list[int]) -> dict[str, Ids]:

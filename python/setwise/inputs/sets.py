@@ -11,6 +11,7 @@ from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, is_path
 from setwise.data.sets import IndexedSets
+from setwise.data.weights import sets_of
 from setwise.formats.grids import as_pandas, is_tabular
 from setwise.formats.obo import read_obo
 from setwise.inputs.arguments import TableLike
@@ -39,6 +40,10 @@ def read_gene_sets(
             ' "symbol", or "id" for the database\'s ids.'
         ),
     ] = None,
+    weight_column: Annotated[
+        str | None, Help("In a long table, the column of the members' weights or signs.")
+    ] = None,
+    unweighted: Annotated[bool, Help("Ignore any weights and signs.")] = False,
     descriptions: Annotated[
         bool | None,
         Help("Whether each set's name is followed by a description, and not by its first gene."),
@@ -72,6 +77,8 @@ def read_gene_sets(
         layout=layout,
         set_column=set_column,
         gene_column=gene_column,
+        weight_column=weight_column,
+        unweighted=unweighted,
         descriptions=descriptions,
         sheet=sheet,
         terms=TermChoices(
@@ -94,7 +101,7 @@ def as_sets(source: Any, notes: Notes, options: SetOptions | None = None) -> Ind
         sets = source.indexed
         notes.extend(sets.details.notes)
     elif isinstance(source, Mapping | pd.Series):
-        sets = IndexedSets.of(dict(source.items()))
+        sets = sets_of(dict(source.items()))
     elif is_tabular(source) or (isinstance(source, list | tuple) and all(map(is_path, source))):
         sets = read_sets(source, options or SetOptions(), notes)
     else:

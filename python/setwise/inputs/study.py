@@ -19,6 +19,7 @@ from setwise.inputs.expression import as_expression
 from setwise.inputs.labels import as_phenotype
 from setwise.inputs.options import InputOptions
 from setwise.inputs.scales import comparable, logged, needs_offset
+from setwise.inputs.single_cells import refuse_cells
 
 _GENES_THAT_ORDER = 200
 
@@ -57,6 +58,8 @@ def as_study(
     evidence = replace(options.evidence, samples=possible_names(labels))
     matrix = as_expression(given.expression, replace(options, evidence=evidence), notes)
     annotations = Annotations(labels, matrix, options, notes)
+    if not options.allow_cells:
+        refuse_cells(matrix.values, annotations.sheet)
     phenotype = as_phenotype(
         annotations.labels(),
         matrix.samples,

@@ -184,6 +184,21 @@ class HeatMap:
 
 
 @dataclass(frozen=True)
+class Boxes:
+    #: By (group, quantile), a column for each set: a whisker, the box, and a whisker.
+    quantiles: pd.DataFrame
+    #: The samples in each group.
+    sizes: pd.Series
+    name: str
+
+
+@dataclass(frozen=True)
+class Amounts:
+    amounts: pd.Series
+    name: str
+
+
+@dataclass(frozen=True)
 class Similarities:
     cosines: pd.DataFrame
     title: str
@@ -269,6 +284,8 @@ Figure = (
     | Differences
     | Dendrogram
     | HeatMap
+    | Boxes
+    | Amounts
     | Similarities
     | Coexpression
     | Network

@@ -60,7 +60,7 @@ class Provenance:
         """The options that read the same matrix again, but for the id map, which is not kept."""
         names = ("duplicates", "layer", "gene_column", "sample_columns", "sheet")
         # A result that records no scale was made from the values as they stood.
-        options = {"scale": self.inputs.get("scale", "log")}
+        options = {"scale": self.inputs.get("scale", "log"), "allow_cells": True}
         return options | {name: self.inputs[name] for name in names if name in self.inputs}
 
 

@@ -12,6 +12,7 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, as_path
 from setwise.data import ids
+from setwise.data.weights import by_sign, refuse_weights
 from setwise.engine.walk import Walk, step_unit
 from setwise.formats import broad
 from setwise.inputs.arguments import IdMap, MatrixLike
@@ -92,6 +93,15 @@ class WalkResult(SetResult):
     def has_plain_rows(self) -> bool:
         return not self.group_names and not self.halves
 
+    @property
+    def weights_in_words(self) -> str:
+        """What `methods` says of any weighted sets."""
+        return (
+            " Sets with weights were instead scored by the t of the slope of all genes' scores on"
+            " their weights (Badia-i-Mompel et al. 2022), with a saddlepoint approximation of its"
+            " tail among random sets."
+        ) * bool(self.sets.indexed.are_weighted.any())
+
     def _scores(self, group: str | None) -> pd.Series:
         """One ranking, with its ties in the order that it was walked in."""
         if group is None:
@@ -116,8 +126,19 @@ class WalkResult(SetResult):
         self.require_row(row)
         return [name + ending for ending in self.halves or ()]
 
-    def _curve(self, name: str, group: str | None) -> Curve:
+    def _curves(self, name: str, label: str, group: str | None) -> dict[str, Curve]:
+        """A signed set has one for its up genes, and one for its down genes."""
         walk = self.walk([name], group)
+        if not walk.sets.are_weighted.any():
+            return {label: self._curve(walk, name)}
+        halves = zip(("up", "down"), by_sign(walk.sets), strict=True)
+        return {
+            f"{label}: {way} genes": self._curve(replace(walk, sets=half), name)
+            for way, half in halves
+            if half.sizes.any()
+        } or {label: self._curve(walk, name)}
+
+    def _curve(self, walk: Walk, name: str) -> Curve:
         walked, heights = walk.corners(name)
         members = walk.sets.places(name)
         if self.in_steps_of_2003:
@@ -130,7 +151,8 @@ class WalkResult(SetResult):
         parts, group = self._sets_of(name), group_name(name)
         if len(parts) > 1:
             raise InputError(f"{name!r} has two halves. Ask for one of {listed(parts)}.")
-        curve, genes = self._curve(parts[0], group), self._scores(group).index
+        refuse_weights(self.sets.indexed.named(parts), "a running sum")
+        curve, genes = self._curve(self.walk(parts, group), parts[0]), self._scores(group).index
         heights = np.interp(np.arange(1, len(genes) + 1), curve.walked, curve.heights)
         return pd.Series(heights, genes, name=parts[0])
 
@@ -142,8 +164,9 @@ class WalkResult(SetResult):
         is_one_row = len(names) == 1 and names[0] in self.table.index
         return RunningSums(
             {
-                label: self._curve(part, group)
+                name: curve
                 for label, part in zip(self.labels_of(parts), parts, strict=True)
+                for name, curve in self._curves(part, label, group).items()
             },
             self._scores(group).to_numpy(),
             self.ends(group),
@@ -156,7 +179,10 @@ class WalkResult(SetResult):
 
         return {**super().figures(), "running_sum": strongest}
 
-    def walks(self) -> Walks:
+    def walks(self) -> Walks | None:
+        # A report works leading edges out from the running sum, which weighted sets do not use.
+        if self.sets.indexed.are_weighted.any():
+            return None
         return Walks(
             rankings={group or "": self._scores(group) for group in self.group_names or [None]},
             sets=self.sets.indexed,
@@ -232,6 +258,7 @@ class WalkResult(SetResult):
     ) -> None:
         """Write the report tables and `edb` folder of the Broad's GSEA, for EnrichmentMap."""
         table = self.table
+        refuse_weights(self.sets.indexed, "the Broad's format")
         if not {"nes", "peak"} <= set(table) or not self.has_plain_rows:
             raise InputError(
                 "The Broad's format holds one contrast's or ranking's running sums, without"

@@ -47,7 +47,7 @@ mod _core {
         model::{Fit, Squares, fit_model, summed_squares},
         ranking::{Enrichments, Estimates, Ranking, descending},
         runner::{Runner, instruction_sets},
-        samples::{gsva, rank_sums_dense, rank_sums_sparse},
+        samples::{add_to_groups, gsva, rank_sums, slopes},
         sets::Sets,
         statistic::Statistic,
         tally::Tally,

@@ -67,6 +67,7 @@ pub fn summed_squares(
     runner: &Runner,
     rows: PyReadonlyArray2<f32>,
     sets: &Sets,
+    weights: Option<PyReadonlyArray1<f64>>,
 ) -> PyResult<Squares> {
     let (py, (genes, width)) = (rows.py(), rows.as_array().dim());
     if width == 0 || !rows.is_c_contiguous() {
@@ -74,7 +75,9 @@ pub fn summed_squares(
     }
     check_below(sets.0.members(), genes)?;
     let rows = rows.as_slice()?;
-    let found = runner.run(py, |context| correlation::squares(context, rows, width, &sets.0))?;
+    let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+    let found =
+        runner.run(py, |context| correlation::squares(context, rows, width, &sets.0, weights))?;
     Ok(Squares {
         together: column(py, &found, |set| set.together).unbind(),
         apart: column(py, &found, |set| set.apart).unbind(),

@@ -3,7 +3,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use setwise_core::running_sum::Reading;
-use setwise_core::statistic::{self, EachGene, RunningSum, Sizes, Transform, WeightedMean};
+use setwise_core::statistic::{self, EachGene, RunningSum, Sizes};
 
 use crate::ranking::reading_named;
 use crate::sets::{Sets, check_below};
@@ -15,7 +15,6 @@ pub struct Statistic(Choice);
 enum Choice {
     Genes,
     RunningSum { sets: Py<Sets>, power: f64, reading: Reading, reading_name: String },
-    WeightedMean { sets: Py<Sets>, weights: Option<Vec<f64>>, absolute: bool },
     Sizes { sets: Py<Sets>, weights: Vec<f64> },
 }
 
@@ -33,16 +32,6 @@ impl Statistic {
     }
 
     #[staticmethod]
-    fn weighted_mean(
-        sets: Py<Sets>,
-        weights: Option<PyReadonlyArray1<f64>>,
-        absolute: bool,
-    ) -> PyResult<Self> {
-        let weights = weights.map(|weights| checked_weights(sets.get(), weights)).transpose()?;
-        Ok(Self(Choice::WeightedMean { sets, weights, absolute }))
-    }
-
-    #[staticmethod]
     fn sizes(sets: Py<Sets>, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
         let weights = checked_weights(sets.get(), weights)?;
         Ok(Self(Choice::Sizes { sets, weights }))
@@ -57,10 +46,6 @@ impl Statistic {
             Choice::Genes => ("genes", PyTuple::empty(py)),
             Choice::RunningSum { sets, power, reading_name, .. } => {
                 ("running_sum", (sets, power, reading_name).into_pyobject(py)?)
-            }
-            Choice::WeightedMean { sets, weights, absolute } => {
-                let weights = weights.as_ref().map(|weights| PyArray1::from_slice(py, weights));
-                ("weighted_mean", (sets, weights, absolute).into_pyobject(py)?)
             }
             Choice::Sizes { sets, weights } => {
                 ("sizes", (sets, PyArray1::from_slice(py, weights)).into_pyobject(py)?)
@@ -82,9 +67,9 @@ impl Statistic {
     pub fn check_members(&self, genes: usize) -> PyResult<()> {
         match &self.0 {
             Choice::Genes => Ok(()),
-            Choice::RunningSum { sets, .. }
-            | Choice::WeightedMean { sets, .. }
-            | Choice::Sizes { sets, .. } => check_below(sets.get().0.members(), genes),
+            Choice::RunningSum { sets, .. } | Choice::Sizes { sets, .. } => {
+                check_below(sets.get().0.members(), genes)
+            }
         }
     }
 
@@ -93,10 +78,6 @@ impl Statistic {
             Choice::Genes => Box::new(EachGene::new(observed)),
             Choice::RunningSum { sets, power, reading, .. } => {
                 Box::new(RunningSum::new(observed, &sets.get().0, *power, *reading))
-            }
-            Choice::WeightedMean { sets, weights, absolute } => {
-                let transform = if *absolute { Transform::Absolute } else { Transform::Identity };
-                Box::new(WeightedMean::new(observed, &sets.get().0, weights.as_deref(), transform))
             }
             Choice::Sizes { sets, weights } => {
                 Box::new(Sizes::new(observed, &sets.get().0, weights))

@@ -16,21 +16,24 @@ pub struct Squares {
     pub apart: f64,
 }
 
-/// `rows` has `width` numbers for each gene.
+/// `rows` has `width` numbers for each gene. `weights`, one for each member, scale their rows.
 pub fn squares(
     context: &Context,
     rows: &[f32],
     width: usize,
     sets: &Sets,
+    weights: Option<&[f64]>,
 ) -> Outcome<Vec<Squares>> {
     let row = |gene: usize| &rows[gene * width..][..width];
     let own = context.map(rows.len() / width, |gene| Ok(squared_length(row(gene))))?;
     context.map(sets.len(), |set| {
         let (mut sum, mut apart) = (vec![0.0f32; width], 0.0);
         dispatch!(context.level, _ => {
-            for &gene in sets.get(set) {
-                sum.iter_mut().zip(row(gene as usize)).for_each(|(sum, value)| *sum += value);
-                apart += own[gene as usize];
+            for (member, &gene) in sets.span(set).zip(sets.get(set)) {
+                let weight = weights.map_or(1.0, |weights| weights[member]);
+                let terms = sum.iter_mut().zip(row(gene as usize));
+                terms.for_each(|(sum, value)| *sum += weight as f32 * value);
+                apart += weight * weight * own[gene as usize];
             }
         });
         Ok(Squares { together: squared_length(&sum), apart })
@@ -50,8 +53,10 @@ mod tests {
     fn only_genes_that_move_together_add_up_to_more() {
         let (context, rows) = (Context::new(Level::new()), [1.0, 0.0, 1.0, 0.0, 0.0, 2.0]);
         let sets = Sets::from_iter([vec![0, 1], vec![0, 2]]);
-        let found = squares(&context, &rows, 2, &sets).unwrap();
+        let found = squares(&context, &rows, 2, &sets, None).unwrap();
         let pairs: Vec<_> = found.iter().map(|set| (set.together, set.apart)).collect();
         assert_eq!(pairs, [(4.0, 2.0), (5.0, 5.0)]);
+        let opposed = squares(&context, &rows, 2, &sets, Some(&[2.0, -2.0, 1.0, 1.0])).unwrap();
+        assert_eq!(opposed[0], Squares { together: 0.0, apart: 8.0 });
     }
 }

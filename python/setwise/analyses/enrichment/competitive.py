@@ -78,7 +78,7 @@ class Competition:
         self, names: pd.Index, sets: IndexedSets, noise: Noise, runner: _core.Runner
     ) -> Factors:
         """A set of two halves takes the larger of their factors."""
-        factors, place_of = noise.factors(sets.members, runner), sets.place_of
+        factors, place_of = noise.factors(sets, runner), sets.place_of
 
         def place(name: str) -> int:
             if name in place_of:

@@ -1,21 +1,13 @@
 """From counts or logged values and a sample sheet to pathways."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-import numpy as np
 import pandas as pd
 
-from setwise import _core
 from setwise.analyses.call import INDEPENDENCE, Call
-from setwise.analyses.enrichment import mixed
 from setwise.analyses.enrichment.competitive import (
     SETS_PER_PERMUTATION,
-    Competition,
-    Tested,
-    noise_from,
-    stacked,
 )
 from setwise.analyses.enrichment.enrich_result import (
     COLUMNS,
@@ -23,15 +15,18 @@ from setwise.analyses.enrichment.enrich_result import (
     EnrichResult,
     EnrichSettings,
 )
-from setwise.analyses.enrichment.gene_tests import GeneTests, among_tested
+from setwise.analyses.enrichment.studies import (
+    Outcomes,
+    StudyOutcome,
+    each_testable,
+    joined,
+    test_study,
+)
 from setwise.base import options
 from setwise.base.declarations import Help, Within, public
-from setwise.base.notes import Notes
-from setwise.data.loadings import Loadings
-from setwise.data.sets import IndexedSets
-from setwise.data.spread import spread_of_p
-from setwise.engine.correlation import Noise
-from setwise.engine.model import Model
+from setwise.base.errors import InputError
+from setwise.data.study import Study
+from setwise.data.weights import refuse_weights
 from setwise.inputs import arguments
 from setwise.inputs.arguments import Name
 from setwise.inputs.gene_sets import GeneSets
@@ -67,6 +62,23 @@ def enrich(
     contrast: Contrasts = None,
     blocks: arguments.Blocks = None,
     covariates: arguments.Covariates = None,
+    replicates: Annotated[
+        str | Sequence[str] | None,
+        Help(
+            "For single cells, the column of donors. Each donor's cells of one class are added up,"
+            " and donors that have every class are paired.",
+            metavar="COLUMN",
+            repeats=True,
+        ),
+    ] = None,
+    by: Annotated[
+        str | None,
+        Help(
+            "With `replicates`, the column of cell types, each of which is tested.",
+            metavar="COLUMN",
+        ),
+    ] = None,
+    min_cells: options.MinCells = 10,
     alternative: Annotated[
         Alternative,
         Help('"mixed" finds sets whose genes move both ways; "greater" and "less" look one way.'),
@@ -96,6 +108,7 @@ def enrich(
     id_map: arguments.IdMap = None,
     duplicates: options.Duplicates = None,
     sample_column: options.SampleColumn = None,
+    allow_cells: options.AllowCells = False,
     layer: options.Layer = None,
     gene_column: options.GeneColumn = None,
     sample_columns: options.SampleColumns = None,
@@ -112,8 +125,8 @@ def enrich(
     Returns
     -------
     EnrichResult
-        By set, or by (contrast, set), smallest p-value first: `size es nes p_value p_adjusted
-        p_independent inflation higher_in leading_edge peak`. Its `genes` has each gene's test.
+        By set, or by (contrast or cell type, set), smallest p first: `size es nes p_value
+        p_adjusted p_independent inflation higher_in leading_edge peak`.
 
     Examples
     --------
@@ -124,75 +137,49 @@ def enrich(
     """
     call = Call(locals())
     source, reference = as_reference(correlation, ("atlas", "samples", "none"), call.notes)
-    study = call.study(modelled=True)
-    call.digests.update(study.digests | (reference.digests if reference else {}))
+    if by is not None and not replicates:
+        raise InputError("by tests each cell type, so needs replicates, the column of donors.")
+    collection = call.weighted_sets()
+    if alternative == "mixed":
+        collection = refuse_weights(collection, "alternative='mixed'")
+    call.digests.update(reference.digests if reference else {})
     call.settle(
         correlation=source,
-        trend=study.has_trend if trend is None else trend,
         weight=1.0,
         draws=permutations * (1 if alternative == "mixed" else SETS_PER_PERMUTATION),
+        replicates=[replicates] if isinstance(replicates, str) else list(replicates or []),
     )
-    settings = call.settings(EnrichSettings)
     with call.work() as work:
-        genes = GeneTests.of(study, work.runner, call.notes, trend=settings.trend)
-        matched = call.match(call.sets(), genes.ids, samples=study.matrix.samples)
-        contrasts = range(len(genes.contrasts))
-        if alternative == "mixed":
-            parts = [mixed.test(genes, place, matched, settings, work) for place in contrasts]
+
+        def test(study: Study) -> StudyOutcome:
+            call.settle_design(study, modelled=True)
+            call.settle(trend=study.has_trend if trend is None else trend)
+            settings = call.settings(EnrichSettings)
+            return test_study(study, collection, settings, reference, call.options.translate, work)
+
+        if not replicates:
+            outcomes: Outcomes = {None: test(call.study(modelled=True))}
+            samples = pd.DataFrame()
         else:
-            noise = None if source == "none" else noise_from(reference, genes.ids, call.notes)
-            competition = Competition(weight=1, side=alternative, draws=settings.draws, seed=seed)
-            plan = _Plan(competition, genes.model, genes.noise_variances, matched, noise, min_size)
-            work.bar.start("Random sets", None)
-            parts = list(work.map(_test_contrast, plan, contrasts, lambda _: settings.draws))
-            parts = [_with_classes(part, genes.sides(place)) for place, part in enumerate(parts)]
-    by_name = dict(zip(genes.contrasts, parts, strict=True))
-    whole = stacked(by_name, "contrast", matched) if len(parts) > 1 else parts[0]
-    call.notes.extend(whole.notes)
+            studies, samples = call.pooled_studies(work)
+            outcomes = each_testable(studies, test, call.notes)
+    whole = joined(outcomes, lambda genes: call.match(collection, genes, of_any_size=True))
+    call.digests.update(whole.digests)
+    call.notes.extend(whole.tested.notes)
     if source == "none" and alternative != "mixed":
         call.notes.append(INDEPENDENCE)
-    columns = [name for name in [*COLUMNS.split(), "peak"] if name in whole.table]
+    table = whole.tested.table
+    columns = [name for name in [*COLUMNS.split(), "peak"] if name in table]
     return EnrichResult(
-        table=naming.described(whole.table[columns], matched.details),
-        settings=settings,
+        table=naming.described(table[columns], collection.details),
+        settings=call.settings(EnrichSettings),
         provenance=call.provenance(),
         notes=call.notes,
-        sets=GeneSets.of(whole.sets),
-        ranking=whole.ranking,
-        labels=study.labels,
-        design=study.design_table,
-        genes=genes.table(matched.details.symbols),
-        one_class_only=genes.one_class_only,
+        sets=GeneSets.of(whole.tested.sets),
+        ranking=whole.tested.ranking,
+        labels=whole.labels,
+        design=whole.design,
+        genes=whole.genes,
+        one_class_only=whole.one_class_only,
+        samples=samples,
     )
-
-
-@dataclass(frozen=True)
-class _Plan:
-    competition: Competition
-    model: Model
-    noise_variances: list[float]
-    sets: IndexedSets
-    noise: Noise | None
-    min_size: int
-
-
-def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
-    model, notes = plan.model, Notes()
-    tested, scores = model.scores(contrast)
-    noise = plan.noise and replace(
-        plan.noise.rows(tested),
-        residuals=Loadings(model.residuals[tested], np.ones(len(tested), bool)),
-        residual_freedom=float(model.residual_freedom[tested].mean()),
-    )
-    sets = among_tested(plan.sets, tested, plan.min_size, notes)
-    spread = spread_of_p(np.copysign(model.p_values[contrast], model.t[contrast])[tested])
-    spread = max(spread / plan.noise_variances[contrast], 1)
-    return plan.competition.test(scores, sets, noise, spread, runner, notes)
-
-
-def _with_classes(part: Tested, sides: tuple[str, str]) -> Tested:
-    table = part.table
-    if "inflation" not in table:
-        table = table.assign(p_independent=table["p_value"], inflation=1.0)
-    higher_in = pd.Series(np.where(table["es"] < 0, sides[1], sides[0]), table.index, dtype=object)
-    return part._replace(table=table.assign(higher_in=higher_in))

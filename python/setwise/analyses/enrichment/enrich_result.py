@@ -23,6 +23,14 @@ from setwise.results.walk_result import WalkSettings
 
 Alternative = Literal[Side, "mixed"]
 COLUMNS = "size es nes p_value p_adjusted p_independent inflation higher_in leading_edge"
+#: What the outer level of a table of several groups is called.
+CONTRAST, CELL_TYPE = "contrast", "cell_type"
+
+
+def group_of(cell_type: str | None, contrast: str, contrasts: int) -> str:
+    if cell_type is None:
+        return contrast
+    return cell_type if contrasts == 1 else f"{cell_type}: {contrast}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +45,10 @@ class EnrichSettings(SetSettings, WalkSettings):
     permutations: int
     draws: int
     seed: int
+    #: For single cells, the columns of donors, and that of cell types.
+    replicates: list[str]
+    by: str | None
+    min_cells: int
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,21 +63,31 @@ class EnrichResult(SampledResult):
     one_class_only
         The genes that a contrast could not test, as only one of its classes has values: `seen_in`
         names that class, and `samples` counts them.
+    samples
+        For single cells, the samples that they were added up into.
     """
 
     schema = result_schema(
         "enrich",
         COLUMNS,
         SAVED_PARTS
-        | {"genes": Columns("log_fold_change t p_value"), "one_class_only": Columns("seen_in")},
+        | {
+            "genes": Columns("log_fold_change t p_value"),
+            "one_class_only": Columns("seen_in"),
+            "samples": pd.DataFrame,
+        },
     )
     title = "Pathway enrichment"
-    group_axis = "contrast"
     effect, significance, drivers = "nes", "p_adjusted", "leading_edge"
 
     settings: EnrichSettings
     genes: pd.DataFrame
     one_class_only: pd.DataFrame
+    samples: pd.DataFrame
+
+    @property
+    def group_axis(self) -> str:  # type: ignore[override]
+        return CONTRAST if self.settings.by is None else CELL_TYPE
 
     @property
     def _contrasts(self) -> list[Contrast]:
@@ -75,12 +97,13 @@ class EnrichResult(SampledResult):
     def directions(self) -> Directions:
         if self.settings.alternative == "mixed":
             return Directions("changed in either direction", "less changed than most genes")
-        if self.group_names:
+        if len(self._contrasts) > 1:
             return Directions("higher in the first class", "higher in the second class")
         return self.ends(None)
 
     def ends(self, group: str | None) -> Directions:
-        chosen = [contrast for contrast in self._contrasts if group in (None, contrast.name)]
+        contrasts = self._contrasts
+        chosen = [one for one in contrasts if f": {group}".endswith(f": {one.name}")] or contrasts
         return directions_of(chosen[0].sides if chosen else None)
 
     def direction_of(self, row: pd.Series) -> str:
@@ -102,7 +125,7 @@ class EnrichResult(SampledResult):
         if self.group_names:
             calls = is_called.groupby(level=0, sort=False).sum()
             by_contrast = ", ".join(f"{count:,} in {name}" for name, count in calls.items())
-            sentences.append(f"By contrast: {by_contrast}.")
+            sentences.append(f"By {self.group_axis.replace('_', ' ')}: {by_contrast}.")
         changed = self.genes.index[self.genes["p_adjusted"] < LEVEL].unique(-1)
         if len(changed) and not is_called.any():
             sentences.append(
@@ -121,7 +144,8 @@ class EnrichResult(SampledResult):
         return (
             f"Each gene was fitted by a linear model of {', '.join(terms)}, and scored by the"
             f" moderated t (Smyth 2004) for {tested}{trend}. {self._test_in_words()} P-values were"
-            " adjusted by the method of Benjamini and Hochberg, for each contrast on its own."
+            " adjusted by the method of Benjamini and Hochberg, for each"
+            f" {self.group_axis.replace('_', ' ')} on its own."
         )
 
     def _test_in_words(self) -> str:
@@ -137,6 +161,7 @@ class EnrichResult(SampledResult):
             f"{settings.sizes_in_words} were scored by the running sum of Subramanian et al. (2005)"
             f" (alternative: {settings.alternative}), and compared with {draws} random sets of each"
             f" size (seed {settings.seed}), and beyond those by importance sampling."
+            f"{self.weights_in_words}"
         )
         if settings.correlation == "none":
             return text
@@ -147,14 +172,19 @@ class EnrichResult(SampledResult):
         )
 
     def named_tables(self) -> dict[str, pd.DataFrame]:
-        untested = {"one_class_only": self.one_class_only} if len(self.one_class_only) else {}
-        return {"table": self.table, "genes": self.genes, **untested}
+        further = {"one_class_only": self.one_class_only, "samples": self.samples}
+        further = {name: table for name, table in further.items() if len(table)}
+        return {"table": self.table, "genes": self.genes, **further}
 
-    def walks(self) -> Walks | None:  # type: ignore[override]
+    def walks(self) -> Walks | None:
         # A report works leading edges out from the running sum, which the mixed test does not use.
         return None if self.settings.alternative == "mixed" else super().walks()
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:
+        if self.settings.replicates:
+            raise InputError(
+                "Other sets cannot be tested on cells. Run enrich on their pseudobulk."
+            )
         if self.settings.correlation == "matrix" or self.settings.alternative == "mixed":
             raise InputError(
                 "Other sets cannot be tested as these were with alternative='mixed', or with a"

@@ -32,7 +32,8 @@ class GeneTests:
     values: Floats
     design: Design
     model: Model
-    one_class_only: pd.DataFrame
+    #: For each contrast.
+    one_class_only: list[pd.DataFrame]
 
     @classmethod
     def of(cls, study: Study, runner: _core.Runner, notes: Notes, *, trend: bool) -> Self:
@@ -42,8 +43,7 @@ class GeneTests:
         if np.isnan(model.t).all(axis=1).any():
             raise InputError("No gene can be tested, as their values are constant or missing.")
         one_class = _seen_in_one_class(genes, values, design)
-        if len(one_class):
-            names = one_class.index.unique(-1)
+        if len(names := pd.concat(one_class).index.unique()):
             notes.append(
                 f"{counted(len(names), 'gene')} had values in one class only, and so no test:"
                 f" {listed(names)}. They may matter most; one_class_only lists them."
@@ -74,11 +74,7 @@ class GeneTests:
         variances = ClassVariances.of(residuals, ids.array(phenotype.labels))
         return [variances.understatement(contrast.weights) for contrast in phenotype.contrasts]
 
-    def table(self, symbols: Mapping[str, str]) -> pd.DataFrame:
-        tables = {name: self._table(place, symbols) for place, name in enumerate(self.contrasts)}
-        return _by_contrast(tables)
-
-    def _table(self, contrast: int, symbols: Mapping[str, str]) -> pd.DataFrame:
+    def table(self, contrast: int, symbols: Mapping[str, str]) -> pd.DataFrame:
         model = self.model
         t, p_values = model.t[contrast], model.p_values[contrast]
         order = np.lexsort((-np.abs(t), p_values))[: np.count_nonzero(~np.isnan(t))]
@@ -93,11 +89,7 @@ class GeneTests:
         return with_symbols(pd.DataFrame(columns, ids.index(genes, "gene")), symbols)
 
 
-def _by_contrast(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["contrast"]) if len(tables) > 1 else next(iter(tables.values()))
-
-
-def _seen_in_one_class(genes: Ids, values: Floats, design: Design) -> pd.DataFrame:
+def _seen_in_one_class(genes: Ids, values: Floats, design: Design) -> list[pd.DataFrame]:
     is_known, labels = ~np.isnan(values), design.phenotype.labels
 
     def of(contrast: Contrast) -> pd.DataFrame:
@@ -111,7 +103,7 @@ def _seen_in_one_class(genes: Ids, values: Floats, design: Design) -> pd.DataFra
         return pd.DataFrame(columns, ids.index(genes[rows], "gene"))
 
     contrasts = design.phenotype.contrasts or [Contrast(_TRAIT, {})]
-    return _by_contrast({contrast.name: of(contrast) for contrast in contrasts})
+    return list(map(of, contrasts))
 
 
 def among_tested(sets: IndexedSets, tested: Integers, min_size: int, notes: Notes) -> IndexedSets:

@@ -107,6 +107,7 @@ def gsea(
     label_column: options.LabelColumn = None,
     sample_column: options.SampleColumn = None,
     scale: options.GivenScale = None,
+    allow_cells: options.AllowCells = False,
     layer: options.Layer = None,
     gene_column: options.GeneColumn = None,
     sample_columns: options.SampleColumns = None,

@@ -44,12 +44,13 @@ from setwise.results import naming
 @public
 def prerank(
     ranking: Annotated[
-        arguments.Scores | arguments.TableLike | Mapping[str, arguments.Scores],
+        arguments.Scores | arguments.MatrixLike | Mapping[str, arguments.Scores],
         Help(
             "Scores by gene, or a table of results such as DESeq2's: a path, DataFrame, Series or"
             " dict. A table of scores alone holds a ranking in each column, and a dict of rankings"
-            " one under each name.",
-            command="An RNK file, a table of results such as DESeq2's, or a ranking to a column.",
+            " one under each name. An AnnData gives each cluster's markers, from scanpy.",
+            command="An RNK file, a table of results such as DESeq2's, a ranking to a column, or an"
+            " h5ad file with scanpy's markers.",
         ),
     ],
     sets: arguments.Sets,
@@ -113,7 +114,7 @@ def prerank(
         p_adjusted peak leading_edge p_independent inflation`.
     """
     call = Call(locals())
-    collection, notes = call.sets(), call.notes
+    collection, notes = call.weighted_sets(), call.notes
     source, reference = as_reference(correlation, ("atlas", "none"), notes)
     rankings = as_rankings(ranking, call.options, notes)
     spreads = (

@@ -38,7 +38,8 @@ _NO_ATLAS = (
 )
 _CELLS_AS_REPLICATES = (
     "The table's p-values took cells as replicates",
-    "For more power, add up the cells of each donor, and pass those counts to enrich.",
+    "To compare conditions, pass the cells to enrich with replicates=. To describe clusters by"
+    " their markers, use ora.",
 )
 
 
@@ -120,8 +121,8 @@ class PrerankResult(WalkResult):
             f" with weight {settings.weight:g} (alternative: {settings.alternative}), and compared"
             f" with {settings.draws:,} random sets of each size (seed {settings.seed}). Smaller"
             " p-values were estimated by importance sampling, or exactly for weight 0 without"
-            f" ties.{halves}{corrected} P-values were adjusted by the method of Benjamini and"
-            " Hochberg, for each ranking on its own."
+            f" ties.{halves}{self.weights_in_words}{corrected} P-values were adjusted by the"
+            " method of Benjamini and Hochberg, for each ranking on its own."
         )
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:

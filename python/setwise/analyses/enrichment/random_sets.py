@@ -12,6 +12,8 @@ from setwise.base.notes import Notes
 from setwise.base.options import Side
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
+from setwise.data.weights import refuse_weights
+from setwise.engine.slopes import slopes
 from setwise.engine.walk import Walk
 
 _FEW_OF_SIGN = 10
@@ -32,7 +34,9 @@ class RandomSets:
         """Every set, with each pair of `halves` as one, strongest first."""
         pairs = _pair_halves(self.walk.sets, halves, self.notes)
         whole = np.setdiff1d(np.arange(len(self.walk.sets)), list(pairs.values()))
-        parts = [self._test_whole(whole, side)] if len(whole) else []
+        is_weighted = self.walk.sets.are_weighted[whole]
+        tests = (self._test_whole, whole[~is_weighted]), (self._test_weighted, whole[is_weighted])
+        parts = [test(chosen, side) for test, chosen in tests if len(chosen)]
         if pairs:
             parts.append(self._test_halves(pairs, side))
         table = pd.concat(parts)
@@ -57,6 +61,23 @@ class RandomSets:
             "leading_edge": found.leading_edge,
         }
         return pd.DataFrame(columns, ids.index(walk.sets.names, "set"))
+
+    def _test_weighted(self, chosen: Integers, side: Side) -> pd.DataFrame:
+        from scipy.special import log_ndtr
+
+        sets = self.walk.sets.select(chosen)
+        found = slopes(self.walk.scores, sets)
+        against = {"greater": -found.z, "less": found.z, "two-sided": -np.abs(found.z)}[side]
+        columns = {
+            "size": sets.sizes,
+            "es": found.correlation,
+            "nes": found.t,
+            "log_p": np.minimum(log_ndtr(against) + np.log(2) * (side == "two-sided"), 0),
+            "log2_error": np.nan,
+            "peak": 0,
+            "leading_edge": found.leading_edge,
+        }
+        return pd.DataFrame(columns, ids.index(sets.names, "set"))
 
     def _test_halves(self, pairs: dict[str, tuple[int, int]], side: Side) -> pd.DataFrame:
         """A positive score has the up half at the top and the down half at the bottom."""
@@ -99,6 +120,7 @@ def _pair_halves(
     paired = [stem for stem in stems if stem + down in place_of and stem not in place_of]
     if not paired:
         raise InputError(f"No two sets of a fit size differ only by the endings {halves!r}.")
+    refuse_weights(sets.named(stem + end for stem in paired for end in halves), "halves=")
     notes.append(f"Tested {counted(len(paired), 'pair')} of halves as one set each.")
     return {stem: (place_of[stem + up], place_of[stem + down]) for stem in paired}
 

@@ -109,6 +109,7 @@ def rank_genes(
     label_column: options.LabelColumn = None,
     sample_column: options.SampleColumn = None,
     scale: options.GivenScale = None,
+    allow_cells: options.AllowCells = False,
     layer: options.Layer = None,
     gene_column: options.GeneColumn = None,
     sample_columns: options.SampleColumns = None,

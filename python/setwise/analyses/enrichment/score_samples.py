@@ -1,134 +1,41 @@
 """A score for each set in each sample."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
 from setwise import _core
 from setwise.analyses.call import Call
+from setwise.analyses.enrichment.scores_result import (
+    BY_RANKS,
+    MANY_SAMPLES,
+    By,
+    Method,
+    SampleScores,
+    SampleScoreSettings,
+    column_of,
+)
 from setwise.base import limits, options
-from setwise.base.arrays import Floats, Mask, places_in, thinning_step
+from setwise.base.arrays import Floats, Mask, places_in
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, counted
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import as_dense
-from setwise.data.sets import IndexedSets, SetDetails
+from setwise.data.sets import IndexedSets, encode
+from setwise.data.weights import by_sign, refuse_weights
 from setwise.engine import sample_scores
-from setwise.engine.sample_scores import Moments, Ranks, Standardised
+from setwise.engine.sample_scores import Moments, Ranks, Scorer, Slopes, Standardised, Ucell
 from setwise.engine.work import Work
 from setwise.inputs import arguments
-from setwise.inputs.cells import Cells, new_anndata
-from setwise.output.figures import HeatMap
-from setwise.output.summary import Figures
+from setwise.inputs.cells import Cells, Use
+from setwise.inputs.single_cells import likely_cell_types
 from setwise.results import naming
-from setwise.results.result import Result, RowName
-from setwise.results.schema import Parts, result_schema
-from setwise.results.settings import SetSettings
 
-Method = Literal["ssgsea", "aucell", "gsva", "zscore", "centroid"]
-
-_METHODS_IN_WORDS: dict[Method, str] = {
-    "ssgsea": "ssGSEA (Barbie et al. 2009), without rescaling across samples",
-    "aucell": "AUCell (Aibar et al. 2017), averaged over the orders of ties",
-    "gsva": "GSVA (Hänzelmann et al. 2013), with a Gaussian kernel",
-    "zscore": "the sum of the members' standardised values over the root of their number",
-    "centroid": "the mean of the members' standardised values (Mootha et al. 2003)",
-}
-_COHORT_FREE = ("ssgsea", "aucell")
 _MOST_GSVA_SAMPLES = 5000
-_SAMPLES_SHOWN, _SAMPLES_JUDGED, _SETS_PLOTTED = 40, 2000, 30
-
-
-@dataclass(frozen=True, kw_only=True)
-class SampleScoreSettings(SetSettings):
-    method: Method
-    top_share: float
-
-
-def _without_names(parts: Parts) -> Parts:
-    return parts | {"names": pd.DataFrame(index=parts["sizes"].index)}
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SampleScores(Result):
-    """The result of `score_samples`.
-
-    Attributes
-    ----------
-    sizes
-        The number of each set's genes in the data.
-    names
-        Each set's `description` and `collection`, if the sets have any.
-    """
-
-    schema = result_schema(
-        "score_samples", "", {"sizes": pd.Series, "names": pd.DataFrame}, (_without_names,)
-    )
-    title = "Scores of gene sets in each sample"
-    kind_of_rows = "heat_map"
-
-    settings: SampleScoreSettings
-    sizes: pd.Series
-    names: pd.DataFrame
-
-    def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
-        known = {column: self.names[column].to_dict() for column in self.names}
-        details = SetDetails(known.get("description", {}), known.get("collection", {}))
-        return rows.set_axis(naming.labels_of(rows.index, details))
-
-    def named_tables(self) -> dict[str, pd.DataFrame]:
-        return {"table": self.table} | ({} if self.names.empty else {"names": self.names})
-
-    def _most_varied(self, count: int) -> pd.DataFrame:
-        some = self.table.iloc[:, :: thinning_step(self.table.shape[1], _SAMPLES_JUDGED)]
-        return some.loc[some.std(axis=1).fillna(0).nlargest(count).index]
-
-    @property
-    def finding(self) -> str:
-        top = self._labelled(self.table.loc[self._most_varied(1).index]).iloc[0].fillna(0)
-        return (
-            f"Scored {counted(len(self.table), 'set')} in {counted(self.table.shape[1], 'sample')}."
-            f" The set that varies most is {top.name}, from {top.min():.3g} in {top.idxmin()} to"
-            f" {top.max():.3g} in {top.idxmax()}."
-        )
-
-    @property
-    def procedure(self) -> str:
-        method = self.settings.method
-        cohort = "does not depend" if method in _COHORT_FREE else "depends"
-        return (
-            f"{self.settings.sizes_in_words} were scored by {_METHODS_IN_WORDS[method]}. A sample's"
-            f" score {cohort} on the other samples."
-        )
-
-    def shown_table(self) -> pd.DataFrame:
-        return pd.concat(
-            [self.names.filter(["description"]), self.table.iloc[:, :_SAMPLES_SHOWN]], axis=1
-        )
-
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> HeatMap:
-        rows = self.table.loc[self.table.index.intersection(names)]
-        if len(rows) < len(set(names)):
-            raise InputError(f"Not all of {names!r} are sets of the table.")
-        return HeatMap(self._labelled(rows), "Scores", clustered=True)
-
-    def figures(self) -> Figures:
-        def most_varied() -> HeatMap:
-            rows = self._most_varied(_SETS_PLOTTED)
-            return HeatMap(self._labelled(rows), "The sets that vary most", clustered=True)
-
-        return {"heat_map": most_varied}
-
-    def to_anndata(self) -> arguments.AnnData:
-        """A new AnnData with a row for each sample and a variable for each set."""
-        samples = pd.DataFrame(index=self.table.columns.astype(object))
-        sets = pd.DataFrame({"size": self.sizes.to_numpy()}, self.table.index.astype(object))
-        scores = self.table.to_numpy().T.copy()
-        return new_anndata(scores, samples, sets, {"method": self.settings.method})
 
 
 @public
@@ -146,14 +53,19 @@ def score_samples(
     method: Annotated[
         Method,
         Help(
-            '"ssgsea" and "aucell" depend on the sample alone. The others compare it with the other'
-            " samples."
+            '"ssgsea", "aucell" and "ucell" rank the genes of each sample, and "ulm" fits them to'
+            ' the sets\' weights. The others compare a sample with the rest. Only "ulm" takes'
+            ' weights, and only it and "ucell" signs.'
         ),
     ] = "ssgsea",
     top_share: Annotated[
         float, Within(1e-6, 1), Help('For "aucell", how much of the top of the ranking counts.')
     ] = 0.05,
-    min_size: options.MinSize = 15,
+    max_rank: Annotated[
+        int, Within(2), Help('For "ucell", the rank past which genes count as unexpressed.')
+    ] = 1500,
+    by: By = None,
+    min_size: options.MinSize = 1,
     max_size: options.MaxSize = 500,
     id_map: arguments.IdMap = None,
     duplicates: options.Duplicates = None,
@@ -174,27 +86,40 @@ def score_samples(
         A row for each set, and a column for each sample.
     """
     call = Call(locals())
-    collection = call.sets()
+    collection = _usable_by(method, call.weighted_sets())
+    use: Use = "ranks" if method in BY_RANKS else "fits" if method == "ulm" else "compares"
     with ExitStack() as files, call.work() as work:
-        cells = Cells(
-            expression, call.options, call.notes, files, compares=method not in _COHORT_FREE
-        )
+        cells = Cells(expression, call.options, call.notes, files, use)
+        if by is not None:
+            call.settle(by=column_of(cells.annotations, by))
+        elif len(cells.samples) > MANY_SAMPLES:
+            call.settle(by=likely_cell_types(cells.annotations))
         work.bar.start("Samples", len(cells.samples))
-        moments = None if method in _COHORT_FREE else _moments(cells, method, call.notes)
-        usable = np.ones(len(cells.genes), bool) if moments is None else moments.deviation > 0
+        moments, usable = None, np.ones(len(cells.genes), bool)
+        if use == "compares":
+            moments = _moments(cells, method, call.notes)
+            usable = moments.deviation > 0
+        elif use == "fits":
+            usable = cells.detected()
+            call.notes.dropped(cells.genes[~usable], "gene", "that are 0 in every sample")
         matched = call.match(collection, cells.genes[usable], samples=cells.samples)
         matched = matched.in_order_of(collection)
         values = len(matched) * len(cells.samples)
         limits.check("The table of scores", values, limits.DENSE_VALUES, "values")
         members = matched.members.renumber(np.flatnonzero(usable))
+        scorer: Scorer
+        if moments is not None:
+            scorer = Standardised(members, moments, method == "centroid")
+        elif method == "ulm":
+            scorer = Slopes(members, matched.unit_weights, int(usable.sum()))
+        elif method == "ucell":
+            scorer = _ucell(matched, collection.named(matched.names), max_rank)
+        else:
+            scorer = Ranks(members, method, top_share)
         if method == "gsva":
             scores = _gsva(cells, usable, matched, work)
-        elif moments is None:
-            scores = _by_block(
-                cells, Ranks(members, top_share if method == "aucell" else None), work
-            )
         else:
-            scores = _by_block(cells, Standardised(members, moments, method == "centroid"), work)
+            scores = _by_block(cells, scorer, len(matched), work)
     if undefined := int(np.isnan(scores.sum(axis=0)).sum()):
         call.notes.append(
             f"{counted(undefined, 'set')} score NaN in samples that miss all their genes."
@@ -208,6 +133,26 @@ def score_samples(
         notes=call.notes,
         sizes=pd.Series(matched.sizes, index, name="size"),
         names=naming.described(pd.DataFrame(index=index), matched.details),
+        annotations=pd.DataFrame(cells.annotations).copy(),
+        embeddings=cells.embeddings,
+    )
+
+
+def _usable_by(method: Method, sets: IndexedSets) -> IndexedSets:
+    if method == "ucell" and sets.weights is not None:
+        sizes = replace(sets, weights=np.abs(sets.weights))
+        refuse_weights(sizes, "method='ucell'")
+    return sets if method in ("ulm", "ucell") else refuse_weights(sets, f"method={method!r}")
+
+
+def _ucell(matched: IndexedSets, given: IndexedSets, max_rank: int) -> Ucell:
+    halves = by_sign(matched)
+    found = np.concatenate([half.sizes for half in halves])
+    sizes = np.maximum(found, np.concatenate([half.sizes for half in by_sign(given)]))
+    if sizes.max() > max_rank:
+        raise InputError(f"A set has {sizes.max():,} genes, so max_rank must be at least that.")
+    return Ucell(
+        encode(found, np.concatenate([half.members.members() for half in halves])), sizes, max_rank
     )
 
 
@@ -237,8 +182,8 @@ def _gsva(cells: Cells, usable: Mask, sets: IndexedSets, work: Work) -> Floats:
     return _core.gsva(work.runner, matrix, members).reshape(-1, len(sets))
 
 
-def _by_block(cells: Cells, scorer: Ranks | Standardised, work: Work) -> Floats:
-    scores, done = np.empty((len(cells.samples), len(scorer.sets))), 0
+def _by_block(cells: Cells, scorer: Scorer, sets: int, work: Work) -> Floats:
+    scores, done = np.empty((len(cells.samples), sets)), 0
     for part in work.map(sample_scores.score, scorer, cells.blocks(), lambda block: block.shape[0]):
         scores[done : done + len(part)] = part
         done += len(part)

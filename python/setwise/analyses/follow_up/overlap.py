@@ -14,6 +14,7 @@ from setwise.base.errors import InputError, SetwiseWarning, counted
 from setwise.base.options import LEVEL
 from setwise.base.paths import PathLike, is_path
 from setwise.data.sets import IndexedSets, SetDetails
+from setwise.data.weights import refuse_weights
 from setwise.inputs import arguments
 from setwise.inputs.gene_sets import GeneSets
 from setwise.output.figures import Remainders
@@ -177,6 +178,7 @@ def _as_retestable(source: object) -> SetResult:
             "explain_overlap needs the result of one contrast, ranking or list, without halves=."
             " Run the analysis on that one alone; ora's result has each of its lists in `lists`."
         )
+    refuse_weights(result.sets.indexed, "explain_overlap")
     return result
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.analyses.call import Call
-from setwise.analyses.enrichment.score_samples import SampleScores
+from setwise.analyses.enrichment.scores_result import SampleScores
 from setwise.analyses.follow_up import trait_models
 from setwise.base import options
 from setwise.base.arrays import Floats

@@ -13,7 +13,7 @@ from setwise.formats.table import Content, Table
 
 Role = Literal[
     "gene", "annotation", "summary", "statistic", "unsigned_statistic", "log_fold", "fold", "p",
-    "adjusted_p", "minus_log_p", "group", "sample", "set", "member", "set_description",
+    "adjusted_p", "minus_log_p", "group", "sample", "set", "member", "weight", "set_description",
     "map_source", "map_target", "relation_source", "relation_target", "relation", "reference",
     "source_type", "target_type", "text", "entrez", "taxon",
     "t", "z", "evidence", "qualifier", "branch",

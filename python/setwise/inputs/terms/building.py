@@ -9,6 +9,7 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.data.ontology import go_branch
 from setwise.data.sets import IndexedSets, SetDetails
+from setwise.data.weights import refuse_weights
 from setwise.formats import go_annotations
 from setwise.formats.grids import Delimited
 from setwise.inputs.terms import selection
@@ -85,7 +86,7 @@ def _by_ontology(
     origin: object, sets: IndexedSets, choices: TermChoices, notes: Notes
 ) -> IndexedSets:
     if choices.ontology is not None:
-        sets = choices.ontology.carry_up(sets, notes)
+        sets = choices.ontology.carry_up(refuse_weights(sets, "an ontology"), notes)
         if release := choices.ontology.release:
             sets = sets.with_details(source={"release": release})
     return sets if choices.branch is None else _of_branch(origin, sets, str(choices.branch))

@@ -42,6 +42,8 @@ _DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
     figures.Differences: distributions.differences,
     figures.Dendrogram: distributions.dendrogram,
     figures.HeatMap: heat_maps.heat_map,
+    figures.Boxes: distributions.boxes,
+    figures.Amounts: charts.amounts,
     figures.Similarities: heat_maps.similarities,
     figures.Coexpression: probes.coexpression,
     figures.Network: graphs.network,

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 
 from setwise.base.options import LEVEL
-from setwise.output.figures import ClassMeans, GeneScores, Lines, NullMaxima, Remainders, Scatter
+from setwise.output.figures import (
+    Amounts,
+    ClassMeans,
+    GeneScores,
+    Lines,
+    NullMaxima,
+    Remainders,
+    Scatter,
+)
 from setwise.output.plots import style
 from setwise.output.plots.style import Canvas
 
@@ -20,6 +28,14 @@ def gene_scores(figure: GeneScores, canvas: Canvas) -> Any:
     ax.axvline(0, color=style.INK, linewidth=0.8)
     ax.set_xlabel(f"{figure.name} (positive: {style.label(figure.directions.up)})")
     style.title(ax, "The top genes")
+    return ax
+
+
+def amounts(figure: Amounts, canvas: Canvas) -> Any:
+    ax = style.row_axes(canvas, figure.amounts.index, 0.2)
+    bars = ax.barh(range(len(figure.amounts)), figure.amounts, 0.7, color=style.DOWN)
+    ax.bar_label(bars, fmt="{:,.0f}", padding=2, size=style.SMALL)
+    ax.set_xlabel(figure.name)
     return ax
 
 

@@ -1,10 +1,11 @@
 """How a set's genes differ from the rest, and how they cluster."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from setwise.output.figures import Dendrogram, Differences
+from setwise.output.figures import Boxes, Dendrogram, Differences
 from setwise.output.plots import style
 from setwise.output.plots.style import Canvas
 
@@ -52,4 +53,24 @@ def dendrogram(figure: Dendrogram, canvas: Canvas) -> Any:
     ax.set(xlabel="Mean correlation at which genes join", ylim=(count - 0.5, -0.5))
     ax.set_xlim(right=1)
     style.legend(ax, [(f"the core joins at {figure.min_correlation:g} or more", line)])
+    return ax
+
+
+def boxes(figure: Boxes, canvas: Canvas) -> Any:
+    sets, rows = figure.quantiles.shape[1], np.arange(len(figure.sizes))
+    names = [f"{group} (n = {size:,})" for group, size in figure.sizes.items()]
+    ax, keys = style.row_axes(canvas, names, 0.15 + 0.2 * sets), []
+    looks = zip(figure.quantiles.items(), cycle(style.PALETTE), strict=False)
+    for place, ((name, quantiles), colour) in enumerate(looks):
+        lowest, low, median, high, highest = quantiles.to_numpy().reshape(len(rows), -1).T
+        at, half = rows + 0.8 * ((place + 0.5) / sets - 0.5), 0.33 / sets
+        ax.hlines(at, lowest, highest, color=colour, linewidth=1)
+        keys.append((name, ax.barh(at, high - low, 2 * half, low, color=colour, zorder=2)))
+        ax.vlines(median, at - half, at + half, color=style.INK, linewidth=1.4, zorder=3)
+    ax.use_sticky_edges = False
+    ax.set_xlabel(f"{figure.name}: median, middle half and middle 90%")
+    if sets == 1:
+        style.title(ax, keys[0][0])
+    else:
+        style.legend(ax, keys, "above left", columns=2)
     return ax

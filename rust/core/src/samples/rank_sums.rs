@@ -1,10 +1,11 @@
-//! ssGSEA (Barbie et al. 2009) and AUCell (Aibar et al. 2017).
+//! ssGSEA (Barbie et al. 2009), AUCell (Aibar et al. 2017) and UCell (Andreatta and Carmona 2021).
 //!
-//! Both follow from sums over a set's members of a function of rank, so need no walk. All zeros
+//! All follow from sums over a set's members of a function of rank, so need no walk. All zeros
 //! of a sample tie, so only the other values are visited: O(those × the sets that hold each).
 
 use std::ops::Range;
 
+use super::Samples;
 use crate::ranks::{descending, tied_runs};
 use crate::sets::Sets;
 use crate::{Context, Outcome};
@@ -14,10 +15,12 @@ pub enum RankSum {
     Ssgsea,
     /// The area within this share of the top of the ranking.
     Aucell(f64),
+    /// How far the members stand above this rank, in all. Zeros stand at it.
+    Ucell(f64),
 }
 
 /// What a member adds to its sets' sums: for ssGSEA its weighted rank, weight and rank, and for
-/// AUCell its area. The last term counts members that have a value. An array adds as one vector.
+/// the others its area or its lead. The last term counts members that have a value. An array adds as one vector.
 type Terms = [f64; 4];
 
 impl RankSum {
@@ -44,15 +47,25 @@ impl RankSum {
                 let tied = places.len().max(1) as f64;
                 [Self::area(places, Self::top(share, genes)) / tied, 0.0, 0.0, 1.0]
             }
+            Self::Ucell(last) => {
+                let rank = (places.start + places.end + 1) as f64 / 2.0;
+                [(last - rank).max(0.0), 0.0, 0.0, 1.0]
+            }
+        }
+    }
+
+    fn terms_of_zero(self, places: Range<usize>, genes: usize) -> Terms {
+        match self {
+            Self::Ucell(_) => [0.0, 0.0, 0.0, 1.0],
+            _ => self.terms(places, genes),
         }
     }
 
     fn score(self, sums: Terms, genes: usize) -> f64 {
         let (all, [.., members]) = (genes as f64, sums);
-        if members == 0.0 || members == all {
-            return f64::NAN;
-        }
         match self {
+            Self::Ucell(_) => sums[0],
+            _ if members == 0.0 || members == all => f64::NAN,
             Self::Ssgsea => {
                 let [weighted_ranks, weights, ranks, _] = sums;
                 let others_ranks = all * (all + 1.0) / 2.0 - ranks;
@@ -91,28 +104,26 @@ impl Sample {
     }
 }
 
-/// Scores, a sample after another. `entries` gives a sample's genes and values; any gene that it
-/// leaves out is 0. NaN leaves a gene out of that sample's ranking.
-pub fn rank_sums<E: Iterator<Item = (u32, f64)>>(
+/// Scores, a sample after another. A missing value leaves a gene out of that sample's ranking.
+pub fn rank_sums(
     context: &Context,
     method: RankSum,
     sets: &Sets,
-    genes: usize,
-    samples: usize,
-    entries: impl Fn(usize) -> E + Sync,
+    samples: &impl Samples,
 ) -> Outcome<Vec<f64>> {
+    let genes = samples.genes();
     let holders = sets.transpose(genes);
-    let mut scores = vec![0.0; samples * sets.len()];
+    let mut scores = vec![0.0; samples.count() * sets.len()];
     let buffers = || (vec![[0.0; 4]; sets.len()], Sample::default());
     let tasks = scores.chunks_mut(sets.len()).enumerate();
     context.share(tasks, buffers, |(sums, sample), (index, scores)| {
-        sample.read(entries(index));
+        sample.read(samples.entries(index));
         let Sample { held, values, missing } = &*sample;
         let ranked = genes - missing.len();
         let zeros = ranked - values.len();
         let positives = values.iter().filter(|&&value| value > 0.0).count();
         // Every member starts as a zero, and those that are not are then put right.
-        let of_zero = method.terms(positives..positives + zeros, ranked);
+        let of_zero = method.terms_of_zero(positives..positives + zeros, ranked);
         for (sum, set) in sums.iter_mut().zip(sets.iter()) {
             *sum = of_zero.map(|term| term * set.len() as f64);
         }

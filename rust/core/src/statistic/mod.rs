@@ -11,7 +11,7 @@ mod weighted_mean;
 pub use each_gene::EachGene;
 pub use running_sum::RunningSum;
 pub use sizes::Sizes;
-pub use weighted_mean::{Transform, WeightedMean};
+use weighted_mean::WeightedMean;
 
 use crate::tally::Precision;
 use crate::{Context, Outcome};

@@ -1,7 +1,7 @@
 //! The weighted mean size of each set's scores, and after those the mean and the deviation of all
 //! genes' sizes, by which a draw can be standardised. O(genes + members) a draw.
 
-use super::{Scorer, Statistic, Transform, WeightedMean};
+use super::{Scorer, Statistic, WeightedMean};
 use crate::sets::Sets;
 use crate::tally::Precision;
 use crate::{Context, Outcome};
@@ -16,7 +16,7 @@ pub struct Sizes {
 
 impl Sizes {
     pub fn new(observed: &[f64], sets: &Sets, weights: &[f64]) -> Self {
-        let means = WeightedMean::new(observed, sets, Some(weights), Transform::Absolute);
+        let means = WeightedMean::new(observed, sets, weights);
         Self { means, genes: observed.len() }
     }
 }

@@ -1,4 +1,4 @@
-//! The weighted mean of a set's scores: Σ weight × f(score) / Σ |weight|.
+//! The weighted mean size of a set's scores: Σ weight × |score| / Σ |weight|.
 //!
 //! A draw takes a vector lane, so one pass over the members serves several draws. O(genes +
 //! members) a draw, with no ranking.
@@ -13,18 +13,9 @@ use crate::{Context, Outcome};
 /// The draws that are summed at once: a cache line of them.
 const LANES: usize = 8;
 
-/// What is done to a score before it is weighted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Transform {
-    Identity,
-    /// Finds sets whose members move in both directions.
-    Absolute,
-}
-
 pub struct WeightedMean {
     sets: Vec<WeightedSet>,
     genes: usize,
-    transform: Transform,
     precision: Precision,
 }
 
@@ -59,23 +50,13 @@ impl WeightedSet {
 }
 
 impl WeightedMean {
-    /// `weights` has a finite number for each of `sets.members()`; without it, all are 1. A set
-    /// with no weight scores 0.
-    pub fn new(
-        observed: &[f64],
-        sets: &Sets,
-        weights: Option<&[f64]>,
-        transform: Transform,
-    ) -> Self {
-        let member = |index: usize| Member {
-            gene: sets.members()[index],
-            weight: weights.map_or(1.0, |weights| weights[index]),
-        };
+    /// `weights` has a finite number for each of `sets.members()`. A set with no weight scores 0.
+    pub fn new(observed: &[f64], sets: &Sets, weights: &[f64]) -> Self {
+        let member = |index: usize| Member { gene: sets.members()[index], weight: weights[index] };
         let weighted = |set| WeightedSet::new(sets.span(set).map(member).collect());
         Self {
             sets: (0..sets.len()).map(weighted).collect(),
             genes: observed.len(),
-            transform,
             // No mean is larger than the largest of its genes.
             precision: Precision::unbounded(largest_size(observed)),
         }
@@ -96,7 +77,7 @@ impl Statistic for WeightedMean {
     }
 }
 
-/// One gene's transformed score in each lane.
+/// One gene's size in each lane.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Line([f64; LANES]);
@@ -108,12 +89,8 @@ struct Averager<'a> {
 
 impl Averager<'_> {
     fn load(&mut self, lane: usize, scores: &[f64]) {
-        let transform = self.statistic.transform;
         for (Line(lanes), &score) in self.by_gene.iter_mut().zip(scores) {
-            lanes[lane] = match transform {
-                Transform::Identity => score,
-                Transform::Absolute => score.abs(),
-            };
+            lanes[lane] = score.abs();
         }
     }
 
@@ -165,11 +142,11 @@ mod tests {
         Ok(means)
     }
 
-    fn naive(scores: &[f64], members: &[u32], weights: &[f64], transform: Transform) -> f64 {
+    fn naive(scores: &[f64], members: &[u32], weights: &[f64]) -> f64 {
         let (mut sum, mut total) = (0.0, 0.0);
         for (&gene, weight) in members.iter().zip(weights) {
             let score = scores[gene as usize];
-            sum += weight * if transform == Transform::Absolute { score.abs() } else { score };
+            sum += weight * score.abs();
             total += weight.abs();
         }
         sum / total
@@ -181,25 +158,19 @@ mod tests {
         let mut genes: Vec<u32> = (0..GENES as u32).collect();
         let sets: Sets = (1..=GENES).map(|size| stream.choose(&mut genes, size).to_vec()).collect();
         let signed: Vec<f64> = sets.members().iter().map(|_| stream.normal()).collect();
-        let ones = vec![1.0; signed.len()];
         // The last strip of draws is not full.
         let scores: Vec<f64> =
             (0..(2 * LANES + 3) * GENES).map(|_| 50.0 * stream.normal()).collect();
-        for transform in [Transform::Identity, Transform::Absolute] {
-            for weights in [None, Some(&signed[..])] {
-                let statistic = WeightedMean::new(&scores[..GENES], &sets, weights, transform);
-                let found = means(&statistic, Level::new(), &scores)?;
-                for (scores, found) in scores.chunks(GENES).zip(found.chunks(sets.len())) {
-                    for (set, &mean) in found.iter().enumerate() {
-                        let weights = &weights.unwrap_or(&ones)[sets.span(set)];
-                        let expected = naive(scores, sets.get(set), weights, transform);
-                        assert!((f64::from(mean) - expected).abs() <= 1e-7 * expected.abs());
-                    }
-                }
-                for (_, level) in instruction_sets() {
-                    assert_eq!(means(&statistic, level, &scores)?, found);
-                }
+        let statistic = WeightedMean::new(&scores[..GENES], &sets, &signed);
+        let found = means(&statistic, Level::new(), &scores)?;
+        for (scores, found) in scores.chunks(GENES).zip(found.chunks(sets.len())) {
+            for (set, &mean) in found.iter().enumerate() {
+                let expected = naive(scores, sets.get(set), &signed[sets.span(set)]);
+                assert!((f64::from(mean) - expected).abs() <= 1e-7 * expected.abs());
             }
+        }
+        for (_, level) in instruction_sets() {
+            assert_eq!(means(&statistic, level, &scores)?, found);
         }
         Ok(())
     }
@@ -208,8 +179,8 @@ mod tests {
     fn a_set_with_no_weight_scores_zero() -> Outcome<()> {
         let (scores, weights) = ([3.0, -5.0], [0.0, -3.0, 1.0]);
         let sets = Sets::from_iter([vec![], vec![0], vec![1, 0]]);
-        let statistic = WeightedMean::new(&scores, &sets, Some(&weights), Transform::Identity);
-        assert_eq!(means(&statistic, Level::new(), &scores)?, [0.0, 0.0, 4.5]);
+        let statistic = WeightedMean::new(&scores, &sets, &weights);
+        assert_eq!(means(&statistic, Level::new(), &scores)?, [0.0, 0.0, -3.0]);
         Ok(())
     }
 }
