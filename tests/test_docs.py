@@ -20,7 +20,9 @@ PAGES = {
 PYTHON = re.compile(r"(?<!-->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.filterwarnings("ignore:A spreadsheet seems", "ignore::PendingDeprecationWarning:scanpy")
+@pytest.mark.filterwarnings(
+    "ignore:A spreadsheet seems", "ignore::PendingDeprecationWarning:scanpy"
+)
 @pytest.mark.parametrize("name", sorted(name for name in PAGES if PYTHON.search(PAGES[name])))
 def test_python_examples_run(name, request, tmp_path, monkeypatch):
     if name == "tutorial.md":

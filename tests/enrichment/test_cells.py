@@ -46,7 +46,7 @@ def test_sums_are_those_of_pandas_however_cells_are_stored(cells, form, tmp_path
     elif form == "layer":
         (given := logged(cells)).layers["counts"] = cells.X
     elif form == "raw":
-        (given := logged(cells)[:, :50].copy()).raw = cells
+        (given := cells[:, :50].copy()).raw = cells
     elif form == "table":
         given, options = frame.T, {"annotations": cells.obs}
     result = sw.pseudobulk(given, ["donor", "condition"], by="cell_type", **options)
@@ -75,6 +75,19 @@ def test_each_cell_type_is_tested_as_its_own_paired_sums_are(cells):
     counts, samples = sw.pseudobulk(cells[cells.obs["cell_type"] == "B"], ["donor", "condition"])
     expected = sw.enrich(counts, samples, SETS, label_column="condition", blocks="donor").table
     pd.testing.assert_frame_equal(result.table.loc["B"], expected)
+
+
+def test_sums_of_several_types_are_not_pooled_but_can_be_tested_by_type(cells):
+    summed = sw.pseudobulk(cells, ["donor", "condition"], by="cell_type")
+    with pytest.raises(sw.InputError, match="by='cell_type'"):
+        sw.enrich(*summed, SETS, label_column="condition", blocks="donor")
+    expected = sw.enrich(cells, by="cell_type", **TEST).table
+    pd.testing.assert_frame_equal(sw.enrich(*summed, by="cell_type", **TEST).table, expected)
+
+
+def test_a_class_outside_the_contrast_leaves_donors_paired(cells):
+    cells.obs.loc[(cells.obs["donor"] == "d0") & (cells.obs["depth"] > 1.2), "condition"] = "mock"
+    assert sw.enrich(cells, contrast=("stim", "ctrl"), **TEST).settings.blocks == "donor"
 
 
 def test_donors_of_one_class_each_are_not_paired_and_covariates_follow_them(cells):
@@ -184,9 +197,9 @@ def test_adding_scores_replaces_nothing_of_the_users(cells):
     for _ in range(2):
         with pytest.warns(sw.SetwiseWarning, match="'G1_ulm', 'depth_ulm'"):
             scores.add_to(cells)
-    assert list(cells.obs)[-4:] == ["depth", "G1_ulm", "depth_ulm", "a_b"]
+    assert list(cells.obs)[-4:] == ["depth", "G1_ulm", "depth_ulm", "a_b_ulm"]
     assert cells.obs["depth"].equals(depth)
-    assert cells.obs["a_b"].dropna().to_dict() == scores.table.loc["a/b"].to_dict()
+    assert cells.obs["a_b_ulm"].dropna().to_dict() == scores.table.loc["a/b"].to_dict()
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -226,6 +239,5 @@ def test_intensities_are_never_counts_even_without_their_tools_columns(study):
     intensities = (2 ** (expression + 14)).round()
     gaps = np.random.default_rng(0).random(expression.shape) < 0.1
     expected = sw.enrich(np.log2(intensities.mask(gaps)), labels, sets).table
-    pd.testing.assert_frame_equal(
-        sw.enrich(intensities.mask(gaps, 0), labels, sets).table, expected
-    )
+    for zeroed in (intensities.mask(gaps, 0), np.log2(intensities).mask(gaps, 0)):
+        pd.testing.assert_frame_equal(sw.enrich(zeroed, labels, sets).table, expected)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from setwise.annotation.kinds import symbols_by_id
+from setwise.base import limits
 from setwise.base.arrays import Ids
 from setwise.base.declarations import path_arguments
 from setwise.base.errors import InputError
@@ -58,6 +59,10 @@ class Call:
         options = SetOptions(sheet=self._values.get("sheet"))
         sets = as_sets(self._values["sets"], self.notes, options)
         self.digests["sets"] = sets.digest
+        # A regulator's few targets still make a test, and its many are no vague category.
+        defaults = (5, limits.GENES) if sets.are_weighted.all() else (15, 500)
+        for name, default in zip(("min_size", "max_size"), defaults, strict=True):
+            self._values[name] = self._values.get(name) or default
         self.settle(sets_source=dict(sets.details.source))
         if release := sets.details.source.get("release"):
             self.notes.method(f"The sets were from {release}.")

@@ -29,6 +29,21 @@ Weight = Annotated[
 MinSize = Annotated[int, Within(1), Help("Leave out sets with fewer genes in the data.")]
 MaxSize = Annotated[int, Within(1), Help("Leave out sets with more genes in the data.")]
 
+WeightedMinSize = Annotated[
+    int | None,
+    Within(1),
+    Help(
+        "Leave out sets with fewer genes in the data. The default is 15, or 5 if all have weights."
+    ),
+]
+WeightedMaxSize = Annotated[
+    int | None,
+    Within(1),
+    Help(
+        "Leave out sets with more genes in the data. The default is 500, unless all have weights."
+    ),
+]
+
 Duplicates = Annotated[
     Literal["error", Combination] | None,
     Help(

@@ -69,10 +69,11 @@ def are_cells(values: Floats) -> bool:
     return bool(share_of_zeros.mean() > 0.5 and np.mean(share_of_zeros < 0.05) < 0.1)
 
 
-def are_intensities(values: Floats) -> bool:
+def are_intensities(values: Floats, *, logged: bool = False) -> bool:
     """A mass spectrometer's may be whole or 0, but none is small, as some counts always are."""
     some = values[:: thinning_step(values.size, _JUDGED_VALUES)]
-    return bool((some > 0).any() and not ((some != 0) & (some < _LEAST_INTENSITY)).any())
+    least = np.log2(_LEAST_INTENSITY) if logged else _LEAST_INTENSITY
+    return bool((some > 0).any() and not ((some != 0) & (some < least)).any())
 
 
 def per_cell(counts: Floats, totals: Floats) -> Floats:

@@ -56,7 +56,8 @@ def as_expression(source: object, options: InputOptions, notes: Notes) -> Matrix
 
 def collapsed(matrix: Matrix, options: InputOptions, notes: Notes) -> Matrix:
     scale = options.scale or counts.scale_of(matrix.values, matrix.scale)
-    if scale == "linear" and counts.are_intensities(matrix.values) and not matrix.values.all():
+    are_intensities = counts.are_intensities(matrix.values, logged=scale == "log")
+    if are_intensities and options.scale != "log" and scale != "counts" and not matrix.values.all():
         notes.method("The values are intensities, so 0 was taken as missing.")
         matrix = replace(matrix, values=np.where(matrix.values == 0, np.nan, matrix.values))
     collapse = options.collapse(

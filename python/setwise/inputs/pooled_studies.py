@@ -79,7 +79,7 @@ def pooled_studies(
             contrast=contrasts,  # type: ignore[arg-type]
             blocks=own["block"].rename(block_name)
             if "block" in own
-            else _pairs(own, donor_name, own_notes),
+            else _pairs(own, list(whole.class_sizes), donor_name, own_notes),
             covariates=None if given.covariates is None else adjusted,
         )
         as_counts = replace(options, scale="counts", layer=None, allow_cells=True)
@@ -100,14 +100,14 @@ def _joined(columns: list[pd.Series]) -> pd.Series:
     return pd.Series(map(JOINT.join, zip(*map(ids.clean, columns), strict=True)))
 
 
-def _pairs(samples: pd.DataFrame, name: str, notes: Notes) -> pd.Series | None:
-    """The donors, if most of them have a sample of every class."""
-    donors = samples["replicate"]
-    samples_of_donor = donors.groupby(donors, observed=True).size()
-    complete = (samples_of_donor == samples["label"].nunique()).sum()
-    if complete >= 2 and 2 * complete >= len(samples_of_donor) and samples_of_donor.max() > 1:
+def _pairs(samples: pd.DataFrame, classes: list[str], name: str, notes: Notes) -> pd.Series | None:
+    """The donors, if most of them have a sample of every class that is compared."""
+    compared = samples["replicate"][np.isin(ids.clean(samples["label"]), classes) | (not classes)]
+    samples_of_donor = compared.groupby(compared, observed=True).size()
+    complete = (samples_of_donor >= max(len(classes), 2)).sum()
+    if complete >= 2 and 2 * complete >= len(samples_of_donor):
         notes.append(f"Samples were compared within each {name}.")
-        return donors.rename(name)
-    if samples_of_donor.max() > 1:
+        return samples["replicate"].rename(name)
+    if (samples_of_donor > 1).any():
         notes.append(f"Too few values of {name!r} have every class, so samples were not paired.")
     return None

@@ -11,7 +11,7 @@ import pandas as pd
 from setwise import _core
 from setwise.base import limits
 from setwise.base.arrays import Floats, Ids, Integers
-from setwise.base.errors import InputError, counted
+from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix, for_the_core, is_sparse, is_within_bounds
@@ -22,6 +22,7 @@ from setwise.inputs.annotations import Annotations, open_labels, possible_names
 from setwise.inputs.contrasts import JOINT
 from setwise.inputs.matrices import genes_of_anndata, load_matrix
 from setwise.inputs.options import InputOptions
+from setwise.inputs.single_cells import CELLS_ADDED, cells_in
 
 
 class CountedCells:
@@ -61,7 +62,9 @@ class CountedCells:
         Its annotations are those columns of `sheet` on which each sample's cells agree.
         """
         sample_of_cell, names = self._samples(keys)
-        sizes = np.bincount(sample_of_cell[sample_of_cell >= 0], minlength=len(names))
+        sizes = np.bincount(sample_of_cell + 1, cells_in(self.annotations.sheet))[1:].astype(
+            np.int64
+        )
         is_kept = sizes >= min_cells
         self._notes.dropped(
             names[~is_kept], "sample", f"with fewer than min_cells={min_cells} cells"
@@ -69,7 +72,7 @@ class CountedCells:
         if not is_kept.any():
             raise InputError(
                 f"No sample has min_cells={min_cells} cells; the largest has {sizes.max()}."
-                " replicates names the column of donors or samples, which many cells share."
+                " The donors, classes and cell types must each be a column that many cells share."
             )
         sample_of_cell = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)[
             sample_of_cell
@@ -82,8 +85,9 @@ class CountedCells:
         )
         by_sample = sheet[sample_of_cell >= 0].groupby(sample_of_cell[sample_of_cell >= 0])
         shared = sheet.columns[by_sample.nunique(dropna=False).max() <= 1]
-        annotations = by_sample[shared].first().set_axis(ids.index(names, "sample"))
-        annotations["cells" if "cells" not in sheet else "cells_added"] = sizes
+        annotations = by_sample[shared].first().drop(columns=CELLS_ADDED, errors="ignore")
+        annotations.index = ids.index(names, "pseudobulk" if "sample" in sheet else "sample")
+        annotations[CELLS_ADDED] = sizes
         sums = self._sums(sample_of_cell, len(names), runner)
         return replace(
             self._matrix, values=sums.T, samples=names, annotations=annotations, scale="counts"
@@ -96,7 +100,11 @@ class CountedCells:
         sample_of_cell = groups.ngroup().fillna(-1).to_numpy(np.int64)
         if (blank := sample_of_cell < 0).all():
             raise InputError("No cell has a value in every column that the cells are grouped by.")
-        self._notes.dropped(self._matrix.samples[blank], "cell", "with no sample or class")
+        self._notes.dropped(
+            self._matrix.samples[blank],
+            "cell",
+            f"with no value of {listed(key.name or 'label' for key in keys)}",
+        )
         firsts = table[~blank].groupby(sample_of_cell[~blank]).first().astype(str)
         names = firsts.agg(JOINT.join, axis=1)
         # "a_b" with "c" and "a" with "b_c" are two samples.

@@ -28,8 +28,8 @@ def comparable(matrix: Matrix, notes: Notes, smallest_class: int | None = None) 
         return replace(matrix, values=counts.per_cell(matrix.values, totals), scale="log")
     matrix = well_counted_rows(matrix, notes, smallest_class)
     notes.method(
-        f"Counts were cut to the {len(matrix.genes):,} genes with enough reads (Chen et al. 2016),"
-        " normalised by the median of ratios (Anders and Huber 2010), and logged."
+        "Counts were cut to the genes with enough reads (Chen et al. 2016), normalised by the"
+        " median of ratios (Anders and Huber 2010), and logged."
     )
     return normalised(matrix, notes)
 

@@ -4,9 +4,10 @@ import re
 
 import pandas as pd
 
-from setwise.base.arrays import Floats
+from setwise.base.arrays import Floats, Integers
 from setwise.base.errors import InputError
 from setwise.data import counts
+from setwise.data.design import Design
 from setwise.formats.table import plain
 
 #: The likeliest names first.
@@ -22,6 +23,29 @@ _CELL_TYPES = (
     "",
 )
 _MOST_GROUPS = 500
+#: The column in which the sheet of a pseudobulk counts each sample's cells.
+CELLS_ADDED = "cells"
+
+
+def cells_in(sheet: pd.DataFrame) -> Integers | None:
+    """How many cells each row stands for, if they were added up already."""
+    is_summed = CELLS_ADDED in sheet and sheet[CELLS_ADDED].dtype.kind in "iu"
+    return sheet[CELLS_ADDED].to_numpy() if is_summed else None
+
+
+def refuse_mixed_types(sheet: pd.DataFrame, design: Design) -> None:
+    """The sums of one donor's cell types are no more replicates than its cells are."""
+    if cells_in(sheet) is None:
+        return
+    used = sheet.iloc[design.phenotype.columns]
+    for name in used.columns.drop([design.block_name, *design.covariate_names], errors="ignore"):
+        is_of_types = re.search("|".join(_CELL_TYPES[:2]), plain(str(name)))
+        if is_of_types and used[name].groupby(design.phenotype.labels).nunique().max() > 1:
+            raise InputError(
+                f"These sums of cells are of several values of {name!r}, which are no replicates"
+                f" of each other. Use enrich with by={name!r} and the donors as replicates=, or"
+                " keep the samples of one. To pool them all the same, pass allow_cells=True."
+            )
 
 
 def _likely_column(annotations: pd.DataFrame | None, patterns: tuple[str, ...]) -> str | None:

@@ -57,6 +57,15 @@ def with_layer_of_counts(data: Any, options: InputOptions, notes: Notes) -> Inpu
     def has_counts(layer: str | None) -> bool:
         return counts.are_whole(some_cells(data, layer))
 
+    is_cut = options.layer is None and data.raw is not None and data.raw.n_vars > data.n_vars
+    if is_cut and has_counts(h5ad.RAW):
+        notes.method("The counts were taken from the AnnData's .raw, which has the most genes.")
+        return replace(options, layer=h5ad.RAW)
+    if is_cut or (options.layer != h5ad.RAW and np.all(data.var.get("highly_variable", False))):
+        notes.warn(
+            "The AnnData was cut to some of its genes, so sets are compared with those alone."
+            " Pass the counts of every gene."
+        )
     if options.scale == "counts" or has_counts(options.layer):
         return options
     layers = [] if options.layer else list(filter(has_counts, h5ad.layers_of(data)))

@@ -19,7 +19,7 @@ from setwise.inputs.expression import as_expression
 from setwise.inputs.labels import as_phenotype
 from setwise.inputs.options import InputOptions
 from setwise.inputs.scales import comparable, logged, needs_offset
-from setwise.inputs.single_cells import refuse_cells
+from setwise.inputs.single_cells import refuse_cells, refuse_mixed_types
 
 _GENES_THAT_ORDER = 200
 
@@ -73,6 +73,8 @@ def as_study(
     covariates = None if given.covariates is None else annotations.covariates(given.covariates)
     make_design = as_design_for_folds if for_folds else as_design
     design = make_design(phenotype, matrix.samples, blocks, covariates, notes)
+    if not options.allow_cells:
+        refuse_mixed_types(annotations.sheet, design)
     notes.append(design.phenotype.describe())
     if matrix.scale == "log":
         return Study(matrix, design, notes, "log")

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from setwise import _core
+from setwise.base import limits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,8 @@ class SetSettings(Settings):
 
     @property
     def sizes_in_words(self) -> str:
+        if self.max_size >= limits.GENES:
+            return f"Sets of {self.min_size} genes or more"
         return f"Sets of {self.min_size} to {self.max_size} genes"
 
 

@@ -107,7 +107,7 @@ class EnrichResult(SampledResult):
         return directions_of(chosen[0].sides if chosen else None)
 
     def direction_of(self, row: pd.Series) -> str:
-        names_class = self.group_names and self.settings.alternative != "mixed"
+        names_class = len(self._contrasts) > 1 and self.settings.alternative != "mixed"
         return f"higher in {row['higher_in']}" if names_class else super().direction_of(row)
 
     @property

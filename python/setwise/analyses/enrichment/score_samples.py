@@ -21,7 +21,7 @@ from setwise.analyses.enrichment.scores_result import (
 from setwise.base import limits, options
 from setwise.base.arrays import Floats, Mask, places_in
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError, counted
+from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import as_dense
@@ -36,6 +36,7 @@ from setwise.inputs.single_cells import likely_cell_types
 from setwise.results import naming
 
 _MOST_GSVA_SAMPLES = 5000
+_FEW_GENES = 5
 
 
 @public
@@ -66,7 +67,7 @@ def score_samples(
     ] = 1500,
     by: By = None,
     min_size: options.MinSize = 1,
-    max_size: options.MaxSize = 500,
+    max_size: options.WeightedMaxSize = None,
     id_map: arguments.IdMap = None,
     duplicates: options.Duplicates = None,
     scale: options.GivenScale = None,
@@ -104,6 +105,13 @@ def score_samples(
             call.notes.dropped(cells.genes[~usable], "gene", "that are 0 in every sample")
         matched = call.match(collection, cells.genes[usable], samples=cells.samples)
         matched = matched.in_order_of(collection)
+        given = collection.named(matched.names)
+        is_thin = (matched.sizes < _FEW_GENES) & (matched.sizes < given.sizes)
+        if is_thin.any():
+            call.notes.append(
+                f"The data lacks genes of {counted(is_thin.sum(), 'set')} whose scores now rest on"
+                f" fewer than {_FEW_GENES}: {listed(matched.names[is_thin])}. See sizes."
+            )
         values = len(matched) * len(cells.samples)
         limits.check("The table of scores", values, limits.DENSE_VALUES, "values")
         members = matched.members.renumber(np.flatnonzero(usable))
@@ -113,7 +121,7 @@ def score_samples(
         elif method == "ulm":
             scorer = Slopes(members, matched.unit_weights, int(usable.sum()))
         elif method == "ucell":
-            scorer = _ucell(matched, collection.named(matched.names), max_rank)
+            scorer = _ucell(matched, given, max_rank)
         else:
             scorer = Ranks(members, method, top_share)
         if method == "gsva":

@@ -226,7 +226,8 @@ class SampleScores(Result):
     ) -> _Target:
         """Add a column for each set to the `obs` of `cells`, in place, and return `cells`.
 
-        A set that is named as a gene is, or as a column of yours, has the method's name after it.
+        If any set is named as a gene is, or as a column of yours, all have the method's name after
+        them. A slash in a name becomes an underscore.
         """
         target: Any = cells
         is_frame = isinstance(target, pd.DataFrame)
@@ -264,14 +265,14 @@ class SampleScores(Result):
         # An h5ad file cannot hold a slash in a column's name.
         names = self.table.index.astype(object).str.replace("/", "_") + suffix
         is_taken = names.isin(taken)
-        renamed = names.where(~is_taken, names + f"_{self.settings.method}").rename(None)
+        renamed = (names + f"_{self.settings.method}" if is_taken.any() else names).rename(None)
         if renamed.isin(taken).any() or renamed.has_duplicates:
             clashes = renamed[renamed.isin(taken) | renamed.duplicated()]
             raise InputError(f"The names {listed(clashes)} are taken. Pass another suffix.")
         if is_taken.any():
             Notes().warn(
-                f"{counted(is_taken.sum(), 'set')} had the name of a gene or a column, so became"
-                f" {listed(renamed[is_taken], 3)}."
+                f"Genes or columns are called {listed(names[is_taken], 3)} too, so the scores'"
+                f" columns end in the method: {listed(renamed, 3)}."
             )
         return renamed
 
