@@ -11,10 +11,8 @@ from setwise.base.declarations import declaration_of
 
 #: What results offer the output layer and each other. They are not for users.
 HOOKS = """
-    caption direction_of
-    driving_genes ends figure
-    figure_of_rows label labels_of of require_row retest
-    summary_of_rows walk
+    are_down caption directions_of driving_genes ends expression_figure figure figure_of_rows
+    figures label labels_of of require_row retest samples_of summary_of_rows viewed walk
 """.split()  # noqa: SIM905
 
 

@@ -27,6 +27,7 @@ __all__ = [
     "Labellings",
     "Links",
     "Overlaps",
+    "Pairs",
     "Pursuit",
     "Ranking",
     "Runner",
@@ -41,6 +42,7 @@ __all__ = [
     "Trial",
     "Validation",
     "add_to_groups",
+    "clusters",
     "descending",
     "fit_model",
     "gram_times",
@@ -49,6 +51,7 @@ __all__ = [
     "log_fisher_tails",
     "rank_overlaps",
     "rank_sums",
+    "similar_pairs",
     "slopes",
     "summed_squares",
 ]  # fmt: skip
@@ -278,6 +281,24 @@ def log_fisher_tails(
     runner: Runner, overlap: _I64, marked: _I64, drawn: _I64, total: _I64
 ) -> _F64: ...
 def rank_overlaps(runner: Runner, lists: Sets, sets: Sets, genes: int, fewer: bool) -> Overlaps: ...
+
+@final
+class Pairs:
+    def __new__(cls, first: _U32, second: _U32, shared: _I64) -> Self: ...
+    def __getnewargs__(self) -> tuple[_U32, _U32, _I64]: ...
+    @property
+    def first(self) -> _U32: ...
+    @property
+    def second(self) -> _U32: ...
+    @property
+    def shared(self) -> _I64: ...
+
+def similar_pairs(
+    runner: Runner, sets: Sets, genes: int, min_jaccard: float, most: int
+) -> Pairs | None: ...
+def clusters(
+    runner: Runner, sets: Sets, genes: int, batches: Sets, min_similarity: float
+) -> _U32: ...
 
 _Block = _F64 | tuple[_I64, _I32, _F32 | _F64, int]
 

@@ -121,6 +121,7 @@ def test_commands_feed_each_other(files, tmp_path):
     assert {file.name for file in (tmp_path / "result").iterdir()} == {
         "result.setwise",
         "table.tsv",
+        "themes.tsv",
         "report.html",
         *plots,
     }
@@ -138,6 +139,26 @@ def test_commands_feed_each_other(files, tmp_path):
     assert printed("compare-datasets probes").at["probes", "probes"] == 50
     table = printed("probe-quality array.tsv map.tsv new.model --genes G3 --windows 20")
     assert table["gene"].tolist() == ["G3", "G3"]
+
+
+def test_contrasts_go_to_one_figure_and_every_plot_has_its_command(files, tmp_path):
+    run("enrich x.tsv labels.tsv sets.gmt --contrast a b --contrast b a --out both")
+    assert (tmp_path / "both/grid.png").exists()
+    assert set(printed("themes both").loc["a vs b", "theme"]) == {"up", "down"}
+    run("enrich x.tsv labels.tsv sets.gmt --out one")
+    for words, text in [
+        ("both --top 3", "b vs a"),
+        ("both up --group 'b vs a' --kind volcano", "log2 fold change"),
+        ("both 'b vs a' up", "Running sum"),
+        ("both --kind samples", "PC1"),
+        ("one up --expression x.tsv --annotations sheet.tsv", "sex: f"),
+        ("one up --expression x.tsv --kind class_means", "Mean in a"),
+        ("one up --expression x.tsv --kind differences", "Share of genes"),
+    ]:
+        run(f"plot {words} --to plot.svg")
+        assert text in (tmp_path / "plot.svg").read_text("utf-8")
+    assert printed("select both up --group 'b vs a'")["set"].tolist() == ["up"]
+    assert "--expression" in run("plot one up --kind leading_edge --to plot.svg", code=2).stderr
 
 
 @pytest.mark.parametrize(

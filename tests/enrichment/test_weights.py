@@ -138,8 +138,8 @@ def test_methods_that_cannot_use_weights_refuse_them(study, tmp_path):
     result = sw.load(sw.enrich(expression, labels, sets).save(tmp_path))
     assert result.table.at["signed", "higher_in"] == "a"
     assert list(result.figure(("signed",), None).curves) == [
-        "signed: up genes",
         "signed: down genes",
+        "signed: up genes",
     ]
     with pytest.raises(sw.InputError, match="explain_overlap cannot"):
         sw.explain_overlap(result, expression)

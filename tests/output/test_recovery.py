@@ -31,12 +31,12 @@ def test_saves_at_once_leave_one_whole_result(results, tmp_path, monkeypatch):
             assert in_folder(tmp_path / "shared") in wholes
 
 
-@pytest.mark.parametrize("renames", [0, 1, 2])
+@pytest.mark.parametrize("renames", [0, 1, 2, 3])
 def test_the_next_save_clears_what_a_killed_one_left(files, results, program, renames):
     line = "prerank ranks.tsv sets.gmt --out result"
     assert program(line, DIE_AT_A_RENAME.format(renames)).returncode == 9
     assert any(map(writing.is_scratch, Path("result").iterdir()))
-    assert sw.load("result").kind == ("prerank" if renames == 2 else "gsea")
+    assert sw.load("result").kind == ("prerank" if renames == 3 else "gsea")
     results["srvs"].save("result", report=False)
     assert set(in_folder("result")) == {"result.setwise", "table.tsv"}
 

@@ -90,12 +90,90 @@ def test_an_infinite_odds_ratio_is_the_longest_bar(results):
     assert widths[0] == max(widths)
 
 
-def test_the_map_joins_the_sets_that_share_genes(results):
-    ax = results["gsea"].plot(kind="map")
-    names = row_names(ax)
-    ends = [(arc.center[1] - arc.width / 2, arc.center[1] + arc.width / 2) for arc in ax.patches]
-    joined = {frozenset(names[round(row)] for row in pair) for pair in ends}
-    assert joined == set(map(frozenset, results["gsea"].sets.overlaps(min_jaccard=0.2).index))
+def test_the_map_keeps_each_theme_under_its_name_and_joins_only_like_sets(results):
+    result = results["gsea"]
+    ax, themes = result.plot(kind="map"), result.themes()
+    figure, (links, nodes) = result.figure((), "map"), ax.collections[:2]
+    assert [text.get_text().split("\n")[0].replace("\\$", "$") for text in ax.texts] == list(
+        themes.index
+    )
+    for circle, members in zip(ax.patches, themes["members"], strict=True):
+        inside = np.hypot(*(points(nodes) - circle.center).T) < circle.radius
+        assert set(figure.top.rows.index[inside]) == set(members)
+    name_at = dict(zip(map(tuple, points(nodes)), figure.top.rows.index, strict=True))
+    assert links.get_segments()
+    for ends in links.get_segments():
+        first, second = (set(result.driving_genes(name_at[tuple(end)])) for end in ends)
+        assert len(first & second) >= 0.1999 * np.sqrt(len(first) * len(second))
+
+
+@pytest.mark.parametrize("name", ["enrich_many", "prerank_many", "enrich_cells"])
+def test_several_groups_are_a_grid_of_direction_and_significance(results, name):
+    ax, table = results[name].plot(top=8), results[name].table
+    groups, sets, dots = (
+        [text.get_text() for text in ax.get_xticklabels()],
+        row_names(ax),
+        ax.collections[0],
+    )
+    assert (tuple(groups), len(sets)) == (results[name].group_names, 8)
+    rows = table.loc[[(groups[int(x)], sets[int(y)]) for x, y in points(dots)]]
+    np.testing.assert_allclose(dots.get_array(), rows["nes"])
+    assert ((np.array(dots.get_linewidths()) > 1) == (rows["p_adjusted"] < 0.05)).all()
+    assert (np.diff(dots.get_sizes()[np.argsort(rows["p_adjusted"].to_numpy())]) <= 0).all()
+
+
+def test_a_tables_down_list_is_drawn_in_the_colour_of_down(results, study):
+    genes = results["enrich"].genes.rename(columns={"log_fold_change": "logFC"})
+    ax = sw.ora(genes, study[2]).plot(kind="bar", top=2)
+    colours = dict(zip(row_names(ax), (bar.get_edgecolor() for bar in ax.patches), strict=True))
+    assert colours == {"up [up]": to_rgba(style.UP), "down [down]": to_rgba(style.DOWN)}
+
+
+def test_options_pick_the_rows_their_group_and_their_labels(results, study):
+    expression, labels, sets = study
+    result = sw.enrich(
+        expression, labels, {"HALLMARK_DNA_REPAIR_IN_G2": sets["up"], "down": sets["down"]}
+    )
+    assert row_names(result.plot()) == ["DNA repair in G2", "down"]
+    assert row_names(result.plot(labels="ids"))[0] == "HALLMARK_DNA_REPAIR_IN_G2"
+    assert row_names(result.plot(labels={"down": "mine"}))[1] == "mine"
+    assert len(row_names(results["rank_genes"].plot(top=33))) == 33
+    many = results["enrich_many"]
+    assert row_names(many.plot("up", "down")) == ["up", "down"]
+    assert row_names(many.plot(group="b vs a", top=20))[0] == "down"
+    assert many.plot("up", group="b vs a").get_ylabel() == "Running sum"
+    assert "genes in the leading edge" in legend(result.plot(kind="dot"))[0]
+
+
+def test_a_heat_map_has_bars_over_its_named_samples(results, study):
+    expression, labels, _ = study
+    sheet = pd.DataFrame({"batch": list("xy" * 10), "age": np.arange(20.5, 40)}, labels.index)[::-1]
+    ax = results["enrich"].plot_leading_edge("up", expression, annotations=sheet)
+    samples = [text.get_text() for text in ax.get_xticklabels()]
+    batches = pd.Series(map(tuple, ax.collections[0].get_colors()), samples)
+    assert batches.groupby(sheet["batch"]).nunique().tolist() == [1, 1]
+    assert legend(ax) == ["batch: x", "batch: y", "age: 20.5", "age: 39.5", "class: a", "class: b"]
+    assert results["score_samples"].plot(sample_names=False).get_xticklabels() == []
+    with pytest.raises(sw.InputError, match="for heat maps"):
+        results["enrich"].plot(annotations=sheet)
+
+
+def test_the_samples_components_and_a_sets_volcano(results, study):
+    from sklearn.decomposition import PCA
+
+    result, pca = results["enrich"], PCA(2, svd_solver="full")
+    expected = pca.fit_transform(study[0].T)
+    np.testing.assert_allclose(result.components[["pc1", "pc2"]].abs(), np.abs(expected))
+    assert f"{pca.explained_variance_ratio_[0]:.0%}" in result.plot(kind="samples").get_xlabel()
+    lit = result.plot("up", kind="volcano").lines[1].get_xdata()
+    assert sorted(lit) == sorted(result.genes.loc[study[2]["up"], "log_fold_change"])
+
+
+def test_text_stays_text_in_vector_files(results, tmp_path):
+    figure = results["gsea"].plot().figure
+    for ending, sign in [("svg", b">higher in a</text>"), ("pdf", b"/CIDFontType2")]:
+        figure.savefig(path := tmp_path / f"plot.{ending}")
+        assert sign in path.read_bytes().replace(b"> h", b">h")
 
 
 def test_the_ticks_under_a_running_sum_are_its_members(results):

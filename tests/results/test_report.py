@@ -1,6 +1,8 @@
 import os
+import re
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -49,7 +51,7 @@ def test_sorting_searching_and_opening_a_set(show, results):
     assert "higher in" in page.locator("#finding").text_content()
     assert names(page) == list(table.index)
     for expected in (table["nes"].idxmin(), table["nes"].idxmax()):
-        page.locator("th").get_by_text("nes", exact=True).click()
+        page.locator("th").get_by_text("Effect (NES)").click()
         assert names(page)[0] == expected
     page.fill("#search", "g39")
     assert set(names(page)) == {
@@ -66,18 +68,71 @@ def test_sorting_searching_and_opening_a_set(show, results):
         )
 
 
+def test_a_report_is_titled_by_its_contrast_and_opens_with_themes(show, results):
+    result = results["enrich"]
+    page, themes = show(result), result.themes()
+    assert page.locator("h1").text_content().startswith("a vs b")
+    assert page.locator("h2").first.text_content() == "Themes"
+    assert page.locator("tr.theme td:first-child").all_text_contents() == list(themes.index)
+    headings = page.locator("#table th")
+    assert headings.all_text_contents() == [
+        "Gene set",
+        "Direction",
+        "Adjusted p",
+        "Effect (NES)",
+        "Genes",
+    ]
+    page.locator("tr.theme").first.click()
+    assert set(names(page)) == set(themes["members"].iloc[0])
+    page.click("#theme-filter")
+    assert len(names(page)) == len(result.table)
+    page.check("#all-columns")
+    assert "Raw p" in headings.all_text_contents()
+
+
+def test_samples_are_shown_and_a_sets_genes_light_up(show, results):
+    result = results["enrich"]
+    page = show(result)
+    assert page.locator(".samples circle title").all_text_contents() == list(result.labels.index)
+    page.fill("#search", "down")
+    page.locator("tr.row").first.click()
+    lit = page.locator(".detail .volcano circle")
+    assert set(lit.locator("title").all_text_contents()) == set(result.sets["down"])
+    across = {dot.text_content(): float(dot.get_attribute("cx")) for dot in lit.all()}
+    assert (
+        np.corrcoef(list(across.values()), result.genes["log_fold_change"][list(across)])[0, 1]
+        > 0.999
+    )
+
+
+def test_each_group_has_its_own_rows_charts_and_notes(show, results):
+    result = results["enrich_cells"]
+    page = show(result)
+    expect(page.locator("#overview img")).to_be_visible()
+    shared = page.locator("#notes li:visible").all_text_contents()
+    assert shared == [note for note in result.notes if not note.startswith(("B: ", "T: "))]
+    page.locator("#groups button", has_text=re.compile("^T")).click()
+    assert names(page) == list(result.table.loc["T"].index)
+    assert "The samples of T" in page.locator(".samples").text_content()
+    expect(page.locator("#no-themes")).to_be_visible()
+    own = set(page.locator("#notes li:visible").all_text_contents()) - set(shared)
+    assert own == {note for note in result.notes if note.startswith("T: ")} != set()
+
+
 def test_every_kind_of_report_opens(show, results):
     for result in results.values():
         page = show(result)
         assert page.locator("#finding").text_content() == result.finding
         page.locator("tr.row").first.click()
         expect(page.locator("tr.detail")).to_be_visible()
-        assert page.locator("img").count() == len(result.figures())
+        assert page.locator("img").count() == len(
+            set(result.figures()) - {"themes", "samples", "volcano"}
+        )
 
 
 def test_ten_thousand_sets_fit_ten_megabytes(show, tmp_path):
     expression = made_up.noise(20_000, 12)
     sets = made_up.random_sets(expression.index, 10_000, (15, 500))
-    page = show(sw.gsea(expression, made_up.classes(6, 6), sets, permutations=50))
+    page = show(sw.enrich(expression, made_up.classes(6, 6), sets, permutations=100))
     assert (tmp_path / "report.html").stat().st_size < 10_000_000
     expect(page.locator("#count")).to_have_text("25 of 10,000 rows")

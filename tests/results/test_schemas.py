@@ -27,7 +27,9 @@ def recorded():
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.setwise")), ids=lambda path: path.stem)
 def test_results_of_format_1_open_with_every_cell(path, recorded, tmp_path):
     result = sw.load(path)
-    assert list(differences(recorded[path.stem], cells(result))) == []
+    # The finding is not saved, but worded afresh.
+    saved = {name: part for name, part in recorded[path.stem].items() if name != "finding"}
+    assert list(differences(saved, cells(result))) == []
     assert result.finding in repr(result)
     assert result.methods.endswith(".")
     for figure in result.figures().values():

@@ -242,6 +242,14 @@ COMMANDS: dict[str, Entry | Group] = {
         "List the terms that tie a list together.",
         "human.model genes.txt",
     ),
+    "themes": Entry(
+        "setwise.cli.saved:themes", "Group a result's significant sets.", "result --out themes.tsv"
+    ),
+    "select": Entry(
+        "setwise.cli.saved:select",
+        "Cut a result to some sets or groups.",
+        "result --pattern interferon --out interferon",
+    ),
     "plot": Entry(
         "setwise.cli.saved:plot", "Draw a saved result.", "result VOXPHOS --to voxphos.pdf"
     ),

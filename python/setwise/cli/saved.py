@@ -3,20 +3,28 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+import pandas as pd
+
 from setwise.base.declarations import Help, public
-from setwise.base.errors import InputError
+from setwise.base.errors import InputError, listed
+from setwise.base.options import LEVEL
 from setwise.base.paths import PathLike, as_path
 from setwise.formats import overwriting, writing
+from setwise.inputs.arguments import IdMap
 from setwise.output import plots
-from setwise.results.result import RowName, load
-from setwise.results.walk_result import WalkResult
+from setwise.results.heat_bars import Bars, SampleNames, annotated
+from setwise.results.result import Group, Kind, Labels, Top, load
+from setwise.results.selection import Groups, Names, Pattern
+from setwise.results.set_result import Level, SetResult, Similarity
+from setwise.results.set_rows import THEME_SIMILARITY
+from setwise.results.walk_result import EXPRESSION_KINDS, WalkResult
 
 Saved = Annotated[PathLike, Help("The folder that --out wrote.")]
 
 
-def _check_ahead(result: PathLike, targets: list[PathLike | None]) -> None:
+def _check_ahead(inputs: list[object], targets: list[PathLike | None]) -> None:
     """Write none of the files if one of them may not be replaced."""
-    with overwriting.protecting(overwriting.files_among([result])):
+    with overwriting.protecting(overwriting.files_among(inputs)):
         for target in filter(None, targets):
             overwriting.check(as_path(target))
 
@@ -26,19 +34,78 @@ def plot(
     result: Saved,
     rows: Annotated[
         Sequence[str],
-        Help("Rows of its table. If it has several groups, name the group first.", repeats=True),
+        Help("Sets or other rows of its table. A group may be named first.", repeats=True),
     ] = (),
     *,
     to: Annotated[PathLike, Help("The picture to write: PDF, SVG or PNG.")],
-    kind: Annotated[str | None, Help("Which summary to draw, such as bar, dot or map.")] = None,
+    kind: Kind = None,
+    top: Top = None,
+    group: Group = None,
+    labels: Labels = "tidy",
+    by: Annotated[
+        str | None,
+        Help("For scores of cells, the column of obs to group them by.", metavar="COLUMN"),
+    ] = None,
+    expression: Annotated[
+        PathLike | None,
+        Help(
+            "The data that was analysed, for the kinds leading_edge, class_means and differences."
+        ),
+    ] = None,
+    id_map: IdMap = None,
+    annotations: Bars = None,
+    sample_names: SampleNames = None,
 ) -> None:
     """Draw rows of a saved result, or else a summary of it."""
     loaded = load(result)
-    names: tuple[RowName, ...] = tuple(rows)
+    if by is not None:
+        if not hasattr(loaded, "grouped_by"):
+            raise InputError("--by needs a result of score-samples.")
+        loaded = loaded.grouped_by(by)
     if len(rows) > 1 and rows[0] in loaded.group_names:
-        names = tuple((rows[0], name) for name in rows[1:])
-    _check_ahead(result, [to])
-    plots.write(loaded.figure(names, kind), to)
+        group, rows = rows[0], rows[1:]
+    loaded = loaded.viewed(group, labels)
+    _check_ahead([result, expression, id_map, annotations], [to])
+    if kind not in EXPRESSION_KINDS and expression is None:
+        figure = loaded.figure(tuple(rows), kind, top)
+    elif (
+        isinstance(loaded, WalkResult)
+        and kind in (None, *EXPRESSION_KINDS)
+        and expression
+        and len(rows) == 1
+    ):
+        figure = loaded.expression_figure(
+            kind or EXPRESSION_KINDS[0], rows[0], expression, id_map, top
+        )
+    else:
+        raise InputError(
+            f"The kinds {listed(EXPRESSION_KINDS)} need one set of a result of enrich, gsea or"
+            " prerank, and --expression, which no other kind takes."
+        )
+    plots.write(annotated(figure, annotations, sample_names), to)
+
+
+def _by_set(result: PathLike) -> SetResult:
+    loaded = load(result)
+    if not isinstance(loaded, SetResult):
+        raise InputError(f"{result} has no row for each gene set, so cannot serve.")
+    return loaded
+
+
+@public
+def themes(
+    result: Saved, *, level: Level = LEVEL, min_similarity: Similarity = THEME_SIMILARITY
+) -> pd.DataFrame:
+    """Group the significant sets of a saved result by the genes that drive them."""
+    return _by_set(result).themes(level=level, min_similarity=min_similarity)
+
+
+@public
+def select(
+    result: Saved, names: Names = None, *, group: Groups = None, pattern: Pattern = None
+) -> SetResult:
+    """Cut a saved result to some of its rows."""
+    return _by_set(result).select(list(names) if names else None, group=group, pattern=pattern)
 
 
 @public
@@ -61,7 +128,7 @@ def export(
     loaded = load(result)
     if not (html or xlsx or h5ad or broad):
         raise InputError("Give --html, --xlsx, --h5ad or --broad.")
-    _check_ahead(result, [html, xlsx, h5ad])
+    _check_ahead([result], [html, xlsx, h5ad])
     if h5ad:
         if not hasattr(loaded, "to_anndata"):
             raise InputError("--h5ad needs a result of score-samples.")

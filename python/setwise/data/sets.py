@@ -12,12 +12,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from setwise import _core
+from setwise.base import limits
 from setwise.base.arrays import Floats, Ids, Integers, Mask, Places, places_in
 from setwise.base.errors import InputError, listed
 from setwise.data import ids
 from setwise.data.digest import digest
 
-_SETS_AT_ONCE = 512
 _LARGEST_WEIGHT = 1e30
 
 
@@ -63,6 +63,8 @@ class SetDetails:
     symbols: Mapping[str, str] = field(default_factory=dict)
     #: Whether they were translated to meet that data, whose rows of one gene were then combined.
     were_translated: bool = False
+    #: What a plot is to call them, where the user says. These are never saved.
+    labels: Mapping[str, str] = field(default_factory=dict)
     #: The files that they were read from, which no output may replace. These are never saved.
     files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
@@ -287,25 +289,24 @@ class IndexedSets:
 
     def overlaps(self, min_jaccard: float) -> pd.DataFrame:
         """The pairs of sets that are at least `min_jaccard` alike, most alike first."""
-        held, sizes = membership(self.members, len(self.genes)), self.sizes
-        by_gene = held.T.tocsr()
-        parts = [np.zeros((3, 0), dtype=np.int64)]
-        for start in range(0, len(self), _SETS_AT_ONCE):
-            block = (held[start : start + _SETS_AT_ONCE] @ by_gene).tocoo()
-            first, second, shared = block.row + start, block.col, block.data.astype(np.int64)
-            union = sizes[first] + sizes[second] - shared
-            kept = (first < second) & (shared / union >= min_jaccard)
-            parts.append(np.stack([first[kept], second[kept], shared[kept]]))
-        first, second, shared = np.concatenate(parts, axis=1)
+        runner = _core.Runner(None, _core.instruction_sets()[0], None)
+        found = _core.similar_pairs(
+            runner, self.members, len(self.genes), min_jaccard, limits.TABLE_ROWS
+        )
+        if found is None:
+            raise InputError(
+                f"Over {limits.TABLE_ROWS:,} pairs of sets overlap, which is the limit. Raise"
+                " min_jaccard."
+            )
+        first, second, shared, sizes = found.first, found.second, found.shared, self.sizes
         jaccard = shared / (sizes[first] + sizes[second] - shared)
         columns = {
             "shared": shared,
             "jaccard": jaccard,
             "coefficient": shared / np.minimum(sizes[first], sizes[second]),
         }
-        pairs = [self.names[first], self.names[second]]
-        index = pd.MultiIndex.from_arrays(pairs, names=["set", "other"])
-        return pd.DataFrame(columns, index=index).iloc[np.lexsort((second, first, -jaccard))]
+        index = pd.MultiIndex([ids.index(self.names)] * 2, [first, second], names=["set", "other"])
+        return pd.DataFrame(columns, index=index).iloc[np.argsort(-jaccard, kind="stable")]
 
 
 def merged(parts: Sequence[IndexedSets]) -> IndexedSets:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from setwise.base.arrays import Floats, Integers, Mask, Places
+from setwise.base.arrays import Floats, Integers, Mask, Places, Singles
 
 
 class Directions(NamedTuple):
@@ -21,10 +21,12 @@ class Directions(NamedTuple):
 
 @dataclass(frozen=True)
 class TopSets:
-    #: By name: `effect`, `significance`, and the number of `genes` that drive it.
+    #: By name: `effect`, `significance`, `is_down`, and the number of `genes` that drive it.
+    #: For themes, also their number of `sets`.
     rows: pd.DataFrame
     effect_name: str
     significance_name: str
+    genes_name: str
     directions: Directions
 
 
@@ -41,9 +43,46 @@ class SetDots:
 @dataclass(frozen=True)
 class EnrichmentMap:
     top: TopSets
-    #: The Jaccard index of each pair that is at least `min_jaccard` alike.
-    links: pd.Series
-    min_jaccard: float
+    theme_of: Integers
+    #: By name, each theme's number of sets, of which `top` may have only the strongest.
+    themes: pd.Series
+    #: Of every two sets, by the genes that drive them.
+    similarity: Singles
+    min_similarity: float
+    themes_in_all: int
+
+
+@dataclass(frozen=True)
+class SetGrid:
+    """Each row of `top` is a dot, at one of `sets` and one of `groups`."""
+
+    top: TopSets
+    row_of: Integers
+    column_of: Integers
+    sets: list[str]
+    groups: list[str]
+    groups_in_all: int
+
+
+@dataclass(frozen=True)
+class Components:
+    #: By sample: `label pc1 pc2`.
+    points: pd.DataFrame
+    shares: tuple[float, float]
+    #: In the order of their colours, so that these match those of down and up. None for a trait.
+    classes: list[str]
+    title: str
+
+
+@dataclass(frozen=True)
+class Volcano:
+    #: By gene, smallest p-value first: `log_fold_change p_value p_adjusted`, and any `symbol`.
+    genes: pd.DataFrame
+    title: str
+    change_name: str
+    directions: Directions
+    #: The genes to light up, if not the significant ones.
+    is_member: Mask | None = None
 
 
 class Curve(NamedTuple):
@@ -181,6 +220,10 @@ class HeatMap:
     clustered: bool = False
     #: A run of rows to mark as the core.
     core: Mask | None = None
+    #: By sample, the annotations to draw above it.
+    bars: pd.DataFrame | None = None
+    #: By default, if they are few.
+    names_samples: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -270,6 +313,9 @@ Figure = (
     SetBars
     | SetDots
     | EnrichmentMap
+    | SetGrid
+    | Components
+    | Volcano
     | RunningSums
     | GeneScores
     | NullMaxima

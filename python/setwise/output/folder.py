@@ -57,7 +57,7 @@ def save(
 ) -> None:
     """`write_record` gets the record's path, and the names of the files beside it."""
     with _replacing_result(folder) as staged:
-        for name, table in summary.tables.items():
+        for name, table in summary.tables().items():
             _write_table(staged / name, table)
         if len(dropped := summary.dropped()):
             _write_table(staged / "dropped", dropped.set_index("item"))

@@ -24,7 +24,7 @@ def as_html(summary: Summary) -> str:
 
 
 def _heading(summary: Summary) -> str:
-    rows, notes = len(summary.tables["table"]), len(summary.notes)
+    rows, notes = summary.rows, len(summary.notes)
     return f"{summary.title}: {counted(rows, 'row')}, {counted(notes, 'note')}"
 
 

@@ -11,7 +11,7 @@ from setwise.output.summary import Summary
 
 
 def write(summary: Summary, path: PathLike) -> None:
-    sheets = {name: _rows(table) for name, table in summary.tables.items()}
+    sheets = {name: _rows(table) for name, table in summary.tables().items()}
     sentences = ["notes", summary.finding, summary.methods, *summary.notes]
     sheets["notes"] = [[sentence] for sentence in sentences]
     settings = ([name, str(value)] for name, value in summary.params.items())

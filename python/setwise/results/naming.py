@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
+from setwise.base.errors import InputError
 from setwise.data import ids
 from setwise.data.sets import SetDetails
 
 #: Such as GO:0071385, R-HSA-69278, hsa04110 or WP254.
 _ACCESSION = re.compile(r"[A-Za-z-]{0,8}[:_-]?\d+")
+_MSIGDB_NAME = re.compile(
+    r"(?:HALLMARK|GOBP|GOCC|GOMF|GO|KEGG(?:_MEDICUS)?|REACTOME|WP|BIOCARTA|PID|HP)_([A-Z][A-Z0-9_]{3,})"
+)
+_SYMBOL = re.compile(
+    r".*\d.*|[^AEIOUY]+|[IVX]+|[MTRN]?[DR]NA|[AG][TDM]P|NADP?H?|MAPK|MTOR|KRAS|ERBB|VEGF|EGFR?"
+    r"|JAK|STAT|MYC|AKT|TNFA|TCA|ECM|ERK|RAS|PPAR|ROS|UV|HIV|ER"
+)
 _BLANKS = frozenset(["na", "n/a", "null", "none", "-"])
 
 
@@ -23,7 +32,25 @@ def description_of(name: str, details: SetDetails) -> str:
 def label_of(name: str, details: SetDetails) -> str:
     """A set's readable name: its description, if its own name is an accession."""
     is_id = name in details.collections or _ACCESSION.fullmatch(name)
-    return (is_id and description_of(name, details)) or name
+    return details.labels.get(name) or (is_id and description_of(name, details)) or _tidied(name)
+
+
+def _tidied(name: str) -> str:
+    """MSigDB's names as phrases. A word with a digit or no vowel is taken for a symbol."""
+    found = _MSIGDB_NAME.fullmatch(name)
+    if found is None:
+        return name
+    words = found[1].split("_")
+    return " ".join(word if _SYMBOL.fullmatch(word) else word.lower() for word in words)
+
+
+def relabelled(details: SetDetails, names: Iterable[str], labels: object) -> SetDetails:
+    """`labels` is "tidy", "ids", or what to call some of the sets."""
+    if labels == "ids":
+        return replace(details, labels={name: name for name in names})
+    if isinstance(labels, Mapping):
+        return replace(details, labels={name: str(label) for name, label in labels.items()})
+    raise InputError(f"labels must be 'tidy', 'ids' or a dict by set, not {labels!r}.")
 
 
 def labels_of(names: Iterable[str], details: SetDetails) -> list[str]:

@@ -1,14 +1,15 @@
 """The base of all results."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Optional, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Optional, Self, get_type_hints
 
 import pandas as pd
 
 from setwise.base import checks
-from setwise.base.declarations import Help, public
+from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, as_path
@@ -16,8 +17,9 @@ from setwise.formats import archive, overwriting
 from setwise.output import folder, plots, preview, workbook
 from setwise.output import report as reports
 from setwise.output.figures import Directions, Figure
-from setwise.output.summary import Figures, Summary, Walks
+from setwise.output.summary import Figures, SetView, Summary, Walks
 from setwise.results.dropped import dropped_table, with_dropped
+from setwise.results.heat_bars import Bars, SampleNames, annotated
 from setwise.results.schema import Schema
 from setwise.results.settings import Provenance, Settings, as_params, provenance_in
 
@@ -27,6 +29,19 @@ if TYPE_CHECKING:
 #: A row's name, or in a table of several groups the group and the name.
 RowName = str | tuple[str, str]
 Ax = Annotated[Optional["Axes"], Help("The axes to draw on, instead of a new figure's.")]
+Kind = Annotated[
+    str | None, Help("Which kind of plot to draw, such as grid, bar, dot, themes or map.")
+]
+Top = Annotated[int | None, Within(1, 300), Help("How many rows, or themes, a summary shows.")]
+Group = Annotated[str | None, Help("The one contrast, list or cell type to draw.")]
+Labels = Annotated[
+    Literal["tidy", "ids"] | Mapping[str, str],
+    Help(
+        'What sets are called: readable names ("tidy"), their "ids", or a dict of your own.',
+        command="What sets are called: readable names, or their ids.",
+        metavar="tidy|ids",
+    ),
+]
 ReplacedFile = Annotated[
     PathLike, Help("The file to write. Any file there is replaced, unless it is an input.")
 ]
@@ -56,6 +71,8 @@ class Result:
     group_axis: ClassVar[str | None] = None
     #: The kind of plot that `figure_of_rows` gives.
     kind_of_rows: ClassVar[str | None] = None
+    #: The kinds of plot that a saved folder and a report do without.
+    kinds_on_request: ClassVar[tuple[str, ...]] = ()
 
     table: pd.DataFrame
     settings: Settings
@@ -92,6 +109,12 @@ class Result:
         return tuple(self.table.index.unique(0))
 
     @property
+    def subject(self) -> str:
+        """What was compared, if the result knows."""
+        contrast = getattr(self.settings, "contrast", None)
+        return " vs ".join(contrast) if isinstance(contrast, tuple) else ""
+
+    @property
     def finding(self) -> str:
         """What the analysis found, in plain words."""
         raise NotImplementedError
@@ -106,7 +129,7 @@ class Result:
         """The part of `methods` that follows the data's preparation."""
         raise NotImplementedError
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         """The summary figures by kind, the default first."""
         raise NotImplementedError
 
@@ -127,24 +150,41 @@ class Result:
         """What a report needs to draw each row's running sum."""
         return None
 
+    def set_view(self) -> SetView | None:
+        """What the report of a result by set has besides."""
+        return None
+
     def summary(self) -> Summary:
         """All that plots, reports and files are made from."""
         return Summary(
             title=self.title,
+            subject=self.subject,
             finding=self.finding,
             methods=self.methods,
             notes=self.notes,
             params=self.params,
-            tables=self.named_tables(),
+            tables=self.named_tables,
+            rows=len(self.table),
             dropped=lambda: self.dropped,
             shown=self.shown_table(),
-            figures=self.figures(),
+            figures={
+                k: draw for k, draw in self.figures().items() if k not in self.kinds_on_request
+            },
             walks=self.walks,
+            set_view=self.set_view,
         )
 
-    def figure(self, names: tuple[RowName, ...], kind: str | None) -> Figure:
+    def viewed(self, group: str | None, labels: object) -> Self:
+        """The result cut to one group, and with its sets under other labels."""
+        if group is not None or labels != "tidy":
+            raise InputError("group and labels are for results with a row for each gene set.")
+        return self
+
+    def figure(
+        self, names: tuple[RowName, ...], kind: str | None, top: int | None = None
+    ) -> Figure:
         """What `plot` draws."""
-        figures = self.figures()
+        figures = self.figures(top)
         if not figures:
             raise InputError("The result is empty, so there is nothing to plot.")
         chosen = checks.choice("kind", kind or next(iter(figures)), figures)
@@ -162,9 +202,12 @@ class Result:
     def plot(
         self,
         *names: Annotated[RowName | list[RowName], Help("Rows of the table, or one list of them.")],
-        kind: Annotated[
-            str | None, Help("Which kind of plot to draw, instead of the first.")
-        ] = None,
+        kind: Kind = None,
+        top: Top = None,
+        group: Group = None,
+        labels: Labels = "tidy",
+        annotations: Bars = None,
+        sample_names: SampleNames = None,
         ax: Ax = None,
     ) -> "Axes":
         """Draw the rows called `names`, or else a summary, and return the axes.
@@ -174,7 +217,8 @@ class Result:
         rows: list[RowName] = []
         for name in names:
             rows += list(name) if isinstance(name, list | pd.Index) else [name]
-        return plots.draw(self.figure(tuple(rows), kind), ax)
+        figure = self.viewed(group, labels).figure(tuple(rows), kind, top)
+        return plots.draw(annotated(figure, annotations, sample_names), ax)
 
     @public
     def save(

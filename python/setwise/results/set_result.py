@@ -2,38 +2,40 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from setwise.base.arrays import Places
+from setwise.base.arrays import Mask, Places
 from setwise.base.checks import LARGEST_WHOLE
 from setwise.base.declarations import Help, Within, declaration_of, public
 from setwise.base.errors import InputError, counted, listed
+from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
 from setwise.inputs.arguments import MatrixLike
 from setwise.inputs.gene_sets import GeneSets
-from setwise.output.figures import Directions, EnrichmentMap, Figure, SetBars, SetDots, TopSets
-from setwise.output.summary import Figures
-from setwise.results import naming
+from setwise.output.figures import Directions, Figure
+from setwise.output.summary import Figures, SetView
+from setwise.results import naming, selection
 from setwise.results.result import Result, RowName
+from setwise.results.set_figures import SetFigures
+from setwise.results.set_rows import COLUMNS_IN_WORDS, THEME_SIMILARITY, SetRows, Words
 
-_COLUMNS_IN_WORDS = {
-    "es": "ES",
-    "nes": "NES",
-    "fdr": "FDR",
-    "fwer": "FWER",
-    "p_value": "p",
-    "p_adjusted": "adjusted p",
-    "odds_ratio": "odds ratio",
-    "score": "score",
-}
-_SETS_PLOTTED, _SETS_MAPPED = 20, 30
-_MAPPED_JACCARD = 0.2
+_THEMES_NAMED = 5
+
+Level = Annotated[
+    float, Within(0, 1), Help("The adjusted p, or FDR, under which a set is significant.")
+]
+Similarity = Annotated[
+    float,
+    Within(0.001, 1),
+    Help("How alike a theme's sets must be, on average. Higher gives more, narrower themes."),
+]
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class SetResult(Result):
     significance: ClassVar[str]
     #: The column of genes that drive each row, if there is one.
     drivers: ClassVar[str | None] = None
+    kinds_on_request = ("themes",)
 
     sets: GeneSets
 
@@ -127,67 +130,159 @@ class SetResult(Result):
         """What one figure calls its rows."""
         rows = list(rows)
         labels = naming.labels_of(map(set_name, rows), self.sets.indexed.details)
-        groups = (f" [{group}]" if group else "" for group in map(group_name, rows))
+        groups = (
+            f" [{group}]" if group and len(self.group_names) > 1 else ""
+            for group in map(group_name, rows)
+        )
         return [label + group for label, group in zip(labels, groups, strict=True)]
 
     def caption(self, row: pd.Series) -> str:
         """A row's effect and significance."""
         columns = self.effect, self.significance
-        return ", ".join(f"{_COLUMNS_IN_WORDS[column]} {row[column]:.3g}" for column in columns)
+        return ", ".join(f"{COLUMNS_IN_WORDS[column]} {row[column]:.3g}" for column in columns)
 
-    def direction_of(self, row: pd.Series) -> str:
-        """What the sign of a row's effect means."""
-        return self.directions.of(row[self.effect])
+    def are_down(self, rows: pd.DataFrame) -> Mask:
+        """For rows of the table, whether each points down."""
+        return rows[self.effect].to_numpy() < 0
+
+    def directions_of(self, rows: pd.DataFrame) -> list[str]:
+        """What the direction of each of some rows means."""
+        up, down = self.directions
+        return np.where(self.are_down(rows), down, up).tolist()
+
+    @cached_property
+    def _rows(self) -> SetRows:
+        words = Words(self.effect, self.significance, self.drivers, self.directions)
+        return SetRows(
+            self.strongest_first(), words, self.sets.indexed, self.group_names, self.are_down
+        )
+
+    @public
+    def themes(
+        self,
+        *,
+        level: Level = LEVEL,
+        min_similarity: Similarity = THEME_SIMILARITY,
+    ) -> pd.DataFrame:
+        """The significant sets, grouped by the genes that drive them. Each is in one theme.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By theme, or by (group, theme), strongest first: `direction`, the number of `sets`,
+            the representative's effect, the best significance, `representative key_genes members`.
+        """
+        rows = self._rows.significant
+        if (level, min_similarity) != (LEVEL, THEME_SIMILARITY):
+            rows = replace(self._rows.under(level), min_similarity=min_similarity)
+        return rows.theme_table(self.directions_of)
+
+    @public
+    def select(
+        self,
+        names: selection.Names = None,
+        *,
+        group: selection.Groups = None,
+        pattern: selection.Pattern = None,
+    ) -> Self:
+        """The result cut to the rows that meet every condition. No figure is worked out again."""
+        is_kept = selection.rows_meeting(
+            self.table, self.sets.indexed.details, self.group_names, names, group, pattern
+        )
+        if not is_kept.any():
+            raise InputError("No row of the table meets all the conditions.")
+        notes = Notes(self.notes)
+        notes.append(
+            f"These are {is_kept.sum():,} rows of {len(is_kept):,}, whose p-values were adjusted"
+            " among them all."
+        )
+        return replace(self, table=self.table[is_kept], notes=notes)
 
     @property
     def finding(self) -> str:
-        table, directions = self.strongest_first(), self.directions
-        effects = table.loc[table[self.significance] < LEVEL, self.effect]
-        tested = counted(len(table), "test" if self.group_names else "set")
-        text = (
-            f"{len(effects):,} of {tested} reached {_COLUMNS_IN_WORDS[self.significance]} < {LEVEL}"
-        )
-        up, down = (effects > 0).sum(), (effects < 0).sum()
-        if up and down:
-            text += f": {up:,} {directions.up}, and {down:,} {directions.down}"
-        top = table.iloc[0]
-        direction = self.direction_of(top)
+        rows, significant, (up, down) = self._rows, self._rows.significant, self.directions
+        tested = counted(len(rows), "test" if len(self.group_names) > 1 else "set")
+        rule = f"{COLUMNS_IN_WORDS[self.significance]} < {LEVEL}"
+        tally = f"{len(significant):,} of {tested} reached {rule}"
+        if 0 < (downs := self.are_down(significant.table).sum()) < len(significant):
+            tally += f": {len(significant) - downs:,} {up}, and {downs:,} {down}"
+        top, [direction] = rows.table.iloc[0], self.directions_of(rows.table[:1])
         if top[self.significance] >= LEVEL:
             direction += ", but that may be chance"
-        return (
-            f"{text}. The strongest is {self.label(top.name)}: {direction} ({self.caption(top)})."
+        strongest = f"{self.label(top.name)}: {direction} ({self.caption(top)})"
+        return f"{self._themes_in_words()}{tally}. The strongest is {strongest}."
+
+    def _themes_in_words(self) -> str:
+        """The strongest few, each named once, under what their direction means."""
+        rows = self._rows.significant
+        if len(rows) < 2:
+            return ""
+        theme_of, leaders, _ = rows.pooled.themes
+        named = leaders[:_THEMES_NAMED]
+        names = pd.Series(rows.names_of(named, with_groups=False))
+        if len(self.group_names) > 1 and set(self.group_names) != {"up", "down"}:
+            noun = str(self.group_axis).replace("_", " ")
+            groups = (pd.unique(rows.groups[theme_of == theme]) for theme in range(len(named)))
+            names += [
+                f" [{own[0] if len(own) == 1 else counted(len(own), noun)}]" for own in groups
+            ]
+        by_direction = names.groupby(
+            np.array(self.directions_of(rows.table.iloc[named])), sort=False
+        )
+        phrases = (
+            f"{direction[0].upper()}{direction[1:]}: {'; '.join(own)}."
+            for direction, own in by_direction
+        )
+        opening = f"The significant sets make {counted(len(leaders), 'theme')}"
+        opening += ", led by these" * (len(named) < len(leaders))
+        return f"{opening}. {' '.join(phrases)} "
+
+    def named_tables(self) -> dict[str, pd.DataFrame]:
+        return {"table": self.table} | (
+            {"themes": self.themes()} if len(self._rows.significant) else {}
         )
 
     def shown_table(self) -> pd.DataFrame:
         leading = ["description"] * ("description" in self.table)
-        leading += ["size", self.effect, self.significance]
+        leading += [self.significance, self.effect, "size"]
         return self.table[leading + [name for name in self.table if name not in leading]]
 
-    def figures(self) -> Figures:
-        table = self.strongest_first()
-        if table.empty:
-            return {}
-        return self._summaries(table.head(_SETS_PLOTTED), table.head(_SETS_MAPPED))
+    def set_view(self) -> SetView:
+        names = self.table.index.unique(-1)
+        return SetView(
+            effect=self.effect,
+            significance=self.significance,
+            group_axis=self.group_axis if self.group_names else None,
+            labels=dict(zip(names, self._rows.labels(names), strict=True)),
+            directions=pd.Series(self.directions_of(self.table), self.table.index),
+            themes=self.themes(),
+            themes_in_words=(
+                "Significant sets of one direction were grouped into themes by average linkage on"
+                f" the cosine of the genes that drive them, down to {THEME_SIMILARITY}."
+            ),
+        )
 
-    def _summaries(self, plotted: pd.DataFrame, mapped: pd.DataFrame) -> Figures:
-        figures: Figures = {
-            "bar": lambda: SetBars(self._top(plotted)),
-            "dot": lambda: SetDots(self._top(plotted)),
-        }
-        if self.has_plain_rows:
-            figures["map"] = lambda: self._map(mapped)
-        return figures
+    def figures(self, top: int | None = None) -> Figures:
+        return SetFigures(self._rows, top).by_kind() if len(self.table) else {}
 
-    def figure(self, names: tuple[RowName, ...], kind: str | None) -> Figure:
-        return super().figure(tuple(map(self._by_id, names)), kind)
+    def viewed(self, group: str | None, labels: object) -> Self:
+        viewed = self if group is None else self.select(group=group)
+        if labels == "tidy":
+            return viewed
+        sets = self.sets.indexed
+        details = naming.relabelled(sets.details, self.table.index.unique(-1), labels)
+        return replace(viewed, sets=GeneSets.of(replace(sets, details=details)))
 
-    def _by_id(self, row: RowName) -> RowName:
-        """A row that was given by its readable name."""
-        if set_name(row) in self.sets:
-            return row
-        labels = naming.labels_of(self.sets, self.sets.indexed.details)
-        name = dict(zip(labels, self.sets, strict=True)).get(set_name(row), set_name(row))
-        return (row[0], name) if isinstance(row, tuple) else name
+    def figure(
+        self, names: tuple[RowName, ...], kind: str | None, top: int | None = None
+    ) -> Figure:
+        names = selection.by_id(names, self.sets.indexed.details, self.sets) if names else ()
+        groups, are_sets = self.group_names, names and not any(map(group_name, names))
+        if are_sets and len(groups) == 1:
+            names = tuple((groups[0], set_name(name)) for name in names)
+        elif are_sets and groups:
+            kind = kind or "grid"
+        return super().figure(names, kind, top)
 
     def figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
         return self.summary_of_rows(names, "bar")
@@ -195,28 +290,7 @@ class SetResult(Result):
     def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         if kind not in SetResult.figures(self):
             return super().summary_of_rows(names, kind)
-        for name in names:
-            self.require_row(name)
-        rows = self.table.loc[list(dict.fromkeys(names))]
-        return self._summaries(rows, rows)[kind]()
-
-    def _top(self, top: pd.DataFrame) -> TopSets:
-        columns = {
-            "effect": top[self.effect],
-            "significance": top[self.significance],
-            "genes": top[self.drivers].map(len) if self.drivers else top["size"],
-        }
-        return TopSets(
-            pd.DataFrame(columns).set_axis(self.labels_of(top.index)),
-            _COLUMNS_IN_WORDS[self.effect],
-            _COLUMNS_IN_WORDS[self.significance],
-            self.directions,
-        )
-
-    def _map(self, rows: pd.DataFrame) -> EnrichmentMap:
-        links = self.sets.indexed.named(rows.index).overlaps(_MAPPED_JACCARD)
-        labels = dict(zip(rows.index, self.labels_of(rows.index), strict=True))
-        return EnrichmentMap(self._top(rows), links["jaccard"].rename(labels), _MAPPED_JACCARD)
+        return SetFigures(self.select(list(names))._rows, are_chosen=True).by_kind()[kind]()  # noqa: SLF001
 
     @public
     def shared_genes(

@@ -21,8 +21,18 @@ from setwise.inputs.options import InputOptions
 from setwise.inputs.roles.evidence import Evidence
 from setwise.inputs.scales import normalised
 from setwise.output import plots
-from setwise.output.figures import ClassMeans, Curve, Differences, Directions, HeatMap, RunningSums
+from setwise.output.figures import (
+    ClassMeans,
+    Curve,
+    Differences,
+    Directions,
+    Figure,
+    HeatMap,
+    RunningSums,
+)
 from setwise.output.summary import Figures, Walks
+from setwise.results import selection
+from setwise.results.heat_bars import Bars, SampleNames, annotated
 from setwise.results.result import Ax, RowName
 from setwise.results.set_result import SetResult, group_name, set_name
 from setwise.results.settings import Settings
@@ -30,6 +40,8 @@ from setwise.results.settings import Settings
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+#: The plots that need the expression data too.
+EXPRESSION_KINDS = ("leading_edge", "class_means", "differences")
 SetRow = Annotated[RowName, Help("A set, or in a table of several groups (group, set).")]
 OwnExpression = Annotated[MatrixLike, Help("The data that the analysis ran on.")]
 
@@ -131,7 +143,7 @@ class WalkResult(SetResult):
         walk = self.walk([name], group)
         if not walk.sets.are_weighted.any():
             return {label: self._curve(walk, name)}
-        halves = zip(("up", "down"), by_sign(walk.sets), strict=True)
+        halves = zip(("down", "up"), by_sign(walk.sets)[::-1], strict=True)
         return {
             f"{label}: {way} genes": self._curve(replace(walk, sets=half), name)
             for way, half in halves
@@ -173,16 +185,13 @@ class WalkResult(SetResult):
             self.caption(self.table.loc[names[0]]) if is_one_row else "",
         )
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         def strongest() -> RunningSums:
             return self.figure_of_rows((self.strongest_first().index[0],))
 
-        return {**super().figures(), "running_sum": strongest}
+        return {**super().figures(top), "running_sum": strongest}
 
-    def walks(self) -> Walks | None:
-        # A report works leading edges out from the running sum, which weighted sets do not use.
-        if self.sets.indexed.are_weighted.any():
-            return None
+    def walks(self) -> Walks:
         return Walks(
             rankings={group or "": self._scores(group) for group in self.group_names or [None]},
             sets=self.sets.indexed,
@@ -190,7 +199,9 @@ class WalkResult(SetResult):
             weight=self.settings.weight,
             joins_ties=self.joins_ties,
             in_steps_of_2003=self.in_steps_of_2003,
-            directions=self.directions,
+            directions={group or "": self.ends(group) for group in self.group_names or [None]},
+            has_curves=("peak" in self.table or self.in_steps_of_2003)
+            and not self.sets.indexed.are_weighted.any(),
         )
 
     @public
@@ -201,55 +212,84 @@ class WalkResult(SetResult):
         *,
         id_map: IdMap = None,
         top: Annotated[int, Within(1), Help("How many of the genes to draw.")] = 40,
+        annotations: Bars = None,
+        sample_names: SampleNames = None,
         ax: Ax = None,
     ) -> "Axes":
         """Draw a heat map of the first genes of a set's leading edge."""
+        figure = self.expression_figure("leading_edge", name, expression, id_map, top)
+        return plots.draw(annotated(figure, annotations, sample_names), ax)
+
+    def expression_figure(
+        self, kind: str, name: RowName, expression: object, id_map: IdMap, top: int | None = None
+    ) -> Figure:
+        """One of `EXPRESSION_KINDS`."""
+        [row] = selection.by_id([name], self.sets.indexed.details, self.sets)
+        if len(self.group_names) == 1 and group_name(row) is None:
+            row = self.group_names[0], set_name(row)
+        if kind == "leading_edge":
+            return self._leading_edge(row, expression, id_map, top or 40)
+        means = self._class_means(row, expression, id_map)
+        classes = str(means.first.name), str(means.second.name)
+        if kind == "class_means":
+            return means
+        return Differences(means.first - means.second, classes, means.name, means.members)
+
+    def _leading_edge(self, name: RowName, expression: object, id_map: IdMap, top: int) -> HeatMap:
         shown = list(self.driving_genes(name)[:top])
         gene_of = {symbol: gene for gene, symbol in self.sets.indexed.details.symbols.items()}
-        values = self._expression_of(
-            expression, id_map, [gene_of.get(gene, gene) for gene in shown]
-        )
+        genes = [gene_of.get(gene, gene) for gene in shown]
+        values = self._expression_of(expression, id_map, genes, group_name(name))
         title = f"Leading edge of {self.label(set_name(name))}"
-        return plots.draw(HeatMap(values.set_axis(shown), title, self.sample_labels), ax)
+        labels = None if self.sample_labels is None else self.sample_labels[values.columns]
+        return HeatMap(values.set_axis(shown), title, labels)
 
     @public
     def plot_class_means(
         self, name: SetRow, expression: OwnExpression, *, id_map: IdMap = None, ax: Ax = None
     ) -> "Axes":
         """Draw each gene's mean in one class against the other, with a set's genes marked."""
-        return plots.draw(self._class_means(name, expression, id_map), ax)
+        return plots.draw(self.expression_figure("class_means", name, expression, id_map), ax)
 
     @public
     def plot_differences(
         self, name: SetRow, expression: OwnExpression, *, id_map: IdMap = None, ax: Ax = None
     ) -> "Axes":
         """Draw a histogram of the differences between two classes, for a set and for all genes."""
-        means = self._class_means(name, expression, id_map)
-        classes = str(means.first.name), str(means.second.name)
-        figure = Differences(means.first - means.second, classes, means.name, means.members)
-        return plots.draw(figure, ax)
+        return plots.draw(self.expression_figure("differences", name, expression, id_map), ax)
 
     def _class_means(self, name: RowName, expression: object, id_map: IdMap) -> ClassMeans:
         if self.compared_classes is None:
             raise InputError("Class means need a result that compared two classes.")
         self.require_row(name)
-        values = self._expression_of(expression, id_map, list(self._scores(group_name(name)).index))
+        group = group_name(name)
+        values = self._expression_of(expression, id_map, list(self._scores(group).index), group)
         means = values.T.groupby(self.sample_labels).mean().T
         first, second = self.compared_classes
         members, label = self.sets[set_name(name)], self.label(set_name(name))
         return ClassMeans(means[first], means[second], label, members)
 
-    def _expression_of(self, expression: object, id_map: IdMap, genes: list[str]) -> pd.DataFrame:
+    def samples_of(self, group: str | None) -> pd.Index | None:
+        """The samples that a ranking came from, if it came from any."""
+        return None if self.sample_labels is None else self.sample_labels.index
+
+    def _expression_of(
+        self, expression: object, id_map: IdMap, genes: list[str], group: str | None
+    ) -> pd.DataFrame:
+        """Some genes' values in the samples of a group."""
         given = self.provenance.reading_options() | {"id_map": id_map}
         evidence = replace(Evidence.of_sets(self.sets.indexed), genes=ids.array(self.ranking.index))
         matrix = as_expression(expression, InputOptions.among(given, Notes(), evidence), Notes())
-        frame = (normalised(matrix, Notes()) if matrix.scale == "counts" else matrix).frame()
-        samples = frame.columns if self.sample_labels is None else self.sample_labels.index
+        frame, samples = matrix.frame(), self.samples_of(group)
+        samples = frame.columns if samples is None else samples
         absent = [*pd.Index(genes).difference(frame.index), *samples.difference(frame.columns)]
         if absent or not genes:
             raise InputError(
                 f"Pass the analysis's own expression and id_map; {listed(absent)} is missing."
             )
+        if matrix.scale == "counts":
+            own = replace(matrix, values=frame[samples].to_numpy(), samples=ids.array(samples))
+            frame = normalised(own, Notes()).frame()
         return frame.loc[genes, samples]
 
     @public

@@ -5,6 +5,7 @@ mod engine;
 mod fisher;
 mod literature;
 mod model;
+mod overlaps;
 mod ranking;
 mod record;
 mod runner;
@@ -45,6 +46,7 @@ mod _core {
         fisher::{Overlaps, log_fisher_tails, rank_overlaps},
         literature::{Corpus, Judgements, Links, TermWeights, gram_times},
         model::{Fit, Squares, fit_model, summed_squares},
+        overlaps::{Pairs, clusters, similar_pairs},
         ranking::{Enrichments, Estimates, Ranking, descending},
         runner::{Runner, instruction_sets},
         samples::{add_to_groups, gsva, rank_sums, slopes},

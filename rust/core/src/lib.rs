@@ -9,6 +9,7 @@ pub mod correlation;
 pub mod engine;
 pub mod fisher;
 pub mod literature;
+pub mod overlaps;
 pub mod preranked;
 mod random;
 pub mod ranks;

@@ -158,7 +158,7 @@ class RelationsResult(Result):
             " group."
         )
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         return {
             "network": lambda: Network(self.groups, self.table["reference_count"]),
             "overlap": lambda: Venn(self.groups),

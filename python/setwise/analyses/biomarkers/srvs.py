@@ -40,8 +40,10 @@ def _directed_scores(table: pd.DataFrame) -> pd.Series:
     return np.copysign(table["score"], table["difference"].fillna(table["weight"]))
 
 
-def top_weights(table: pd.DataFrame, contrast: tuple[str, str] | None) -> GeneScores:
-    scores = _directed_scores(table.head(_GENES_PLOTTED))
+def top_weights(
+    table: pd.DataFrame, contrast: tuple[str, str] | None, top: int | None
+) -> GeneScores:
+    scores = _directed_scores(table.head(top or _GENES_PLOTTED))
     return GeneScores(scores, "SRVS score", directions_of(contrast))
 
 
@@ -84,10 +86,10 @@ class SrvsResult(Result):
             " (Wang et al. 2016)."
         )
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         trace = self.trace.to_frame("Change")
         return {
-            "scores": lambda: top_weights(self.table, self.settings.contrast),
+            "scores": lambda: top_weights(self.table, self.settings.contrast, top),
             "trace": lambda: Lines(trace, "Sweep", "Relative change of the mean", logarithmic=True),
         }
 

@@ -83,10 +83,10 @@ class StudyResult(Result):
     def named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table, **self.tables}
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         tables = self.tables
         figures: Figures = {
-            "scores": lambda: top_weights(self.table, self.settings.contrast),
+            "scores": lambda: top_weights(self.table, self.settings.contrast, top),
             "accuracy": lambda: accuracy_lines(
                 tables["accuracy"], tables["validation"].index, self.settings
             ),

@@ -259,7 +259,7 @@ class ValidationResult(Result):
         kept = {name: table for name, table in held_out.items() if not table.empty}
         return {"table": self.table, "comparison": self.comparison, **kept}
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         settings = self.settings
         figures: Figures = {
             "accuracy": lambda: accuracy_lines(self.table, self.comparison.index, settings)
@@ -267,7 +267,7 @@ class ValidationResult(Result):
         if self.predictions.empty:
             return figures
         rates = self._measure("sensitivity")[0], self._measure("specificity")[0]
-        often, predictions = self.frequency.head(_GENES_PLOTTED), self.predictions
+        often, predictions = self.frequency.head(top or _GENES_PLOTTED), self.predictions
         figures["roc"] = lambda: Roc(self.roc, settings.contrast[0], *rates, self._auc_in_words())
         figures["predictions"] = lambda: HeldOutScores(
             predictions["score"], predictions["label"], settings.contrast

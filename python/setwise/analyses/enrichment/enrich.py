@@ -182,4 +182,5 @@ def enrich(
         genes=whole.genes,
         one_class_only=whole.one_class_only,
         samples=samples,
+        components=whole.components,
     )

@@ -1,7 +1,7 @@
 """The result of `enrich`."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Literal
 
@@ -13,11 +13,11 @@ from setwise.base.errors import InputError, counted
 from setwise.base.options import LEVEL, Side
 from setwise.data.design import Contrast
 from setwise.inputs.references import Source
-from setwise.output.figures import Directions
-from setwise.output.summary import Walks
-from setwise.results.result import directions_of
+from setwise.output.figures import Components, Directions, Figure, Volcano
+from setwise.output.summary import Figures, SetView
+from setwise.results.result import RowName, directions_of
 from setwise.results.schema import Columns, result_schema
-from setwise.results.set_result import Rerun
+from setwise.results.set_result import Rerun, group_name, set_name
 from setwise.results.settings import SetSettings
 from setwise.results.walk_result import WalkSettings
 
@@ -65,6 +65,8 @@ class EnrichResult(SampledResult):
         names that class, and `samples` counts them.
     samples
         For single cells, the samples that they were added up into.
+    components
+        By sample, its first two principal components, and their shares of the variance.
     """
 
     schema = result_schema(
@@ -75,6 +77,7 @@ class EnrichResult(SampledResult):
             "genes": Columns("log_fold_change t p_value"),
             "one_class_only": Columns("seen_in"),
             "samples": pd.DataFrame,
+            "components": Columns("pc1 pc2 share1 share2"),
         },
     )
     title = "Pathway enrichment"
@@ -84,6 +87,7 @@ class EnrichResult(SampledResult):
     genes: pd.DataFrame
     one_class_only: pd.DataFrame
     samples: pd.DataFrame
+    components: pd.DataFrame
 
     @property
     def group_axis(self) -> str:  # type: ignore[override]
@@ -97,6 +101,9 @@ class EnrichResult(SampledResult):
     def directions(self) -> Directions:
         if self.settings.alternative == "mixed":
             return Directions("changed in either direction", "less changed than most genes")
+        references = {contrast.sides[1] for contrast in self._contrasts}
+        if len(self._contrasts) > 1 and len(references) == 1:
+            return Directions(*(f"{way} than in {min(references)}" for way in ("higher", "lower")))
         if len(self._contrasts) > 1:
             return Directions("higher in the first class", "higher in the second class")
         return self.ends(None)
@@ -106,9 +113,16 @@ class EnrichResult(SampledResult):
         chosen = [one for one in contrasts if f": {group}".endswith(f": {one.name}")] or contrasts
         return directions_of(chosen[0].sides if chosen else None)
 
-    def direction_of(self, row: pd.Series) -> str:
-        names_class = len(self._contrasts) > 1 and self.settings.alternative != "mixed"
-        return f"higher in {row['higher_in']}" if names_class else super().direction_of(row)
+    def directions_of(self, rows: pd.DataFrame) -> list[str]:
+        if len(self._contrasts) < 2 or self.settings.alternative == "mixed":
+            return super().directions_of(rows)
+        return [f"higher in {name}" for name in rows["higher_in"]]
+
+    @property
+    def subject(self) -> str:
+        names = [contrast.name for contrast in self._contrasts]
+        compared = ", ".join(names) if len(names) <= 3 else f"{len(names)} contrasts"
+        return f"{compared} by {self.settings.by}" if self.settings.by and names else compared
 
     @property
     def compared_classes(self) -> tuple[str, str] | None:
@@ -122,10 +136,12 @@ class EnrichResult(SampledResult):
     @property
     def finding(self) -> str:
         sentences, is_called = [super().finding], self.table["p_adjusted"] < LEVEL
-        if self.group_names:
+        if len(self.group_names) > 1:
             calls = is_called.groupby(level=0, sort=False).sum()
-            by_contrast = ", ".join(f"{count:,} in {name}" for name, count in calls.items())
-            sentences.append(f"By {self.group_axis.replace('_', ' ')}: {by_contrast}.")
+            by_contrast = ", ".join(f"{name} ({count:,})" for name, count in calls.items())
+            sentences.append(
+                f"Significant sets by {self.group_axis.replace('_', ' ')}: {by_contrast}."
+            )
         changed = self.genes.index[self.genes["p_adjusted"] < LEVEL].unique(-1)
         if len(changed) and not is_called.any():
             sentences.append(
@@ -174,11 +190,64 @@ class EnrichResult(SampledResult):
     def named_tables(self) -> dict[str, pd.DataFrame]:
         further = {"one_class_only": self.one_class_only, "samples": self.samples}
         further = {name: table for name, table in further.items() if len(table)}
-        return {"table": self.table, "genes": self.genes, **further}
+        return super().named_tables() | {"genes": self.genes, **further}
 
-    def walks(self) -> Walks | None:
-        # A report works leading edges out from the running sum, which the mixed test does not use.
-        return None if self.settings.alternative == "mixed" else super().walks()
+    def samples_of(self, group: str | None) -> pd.Index:
+        return self._components(group).points.index
+
+    def _components(self, group: str | None) -> Components:
+        points, title = self.components, "The samples"
+        if self.settings.by:
+            cell_type = max(
+                (
+                    name
+                    for name in points[CELL_TYPE].unique()
+                    if f"{group}: ".startswith(f"{name}: ")
+                ),
+                key=len,
+            )
+            points, title = points[points[CELL_TYPE] == cell_type], f"The samples of {cell_type}"
+        shares = points["share1"].iloc[0], points["share2"].iloc[0]
+        points = points.assign(label=self.labels)
+        sides = [side for contrast in self._contrasts for side in contrast.sides[::-1]]
+        present = sorted(set(points["label"])) if self._contrasts else []
+        classes = [name for name in dict.fromkeys([*sides, *present]) if name in present]
+        return Components(points, shares, classes, title)
+
+    def _volcano(self, group: str | None, sets: Sequence[str] = ()) -> Volcano:
+        genes = self.genes if group is None else self.genes.loc[group]
+        title, is_member = f"The genes of {group or self.subject or 'the trait'}", None
+        if sets:
+            is_member = genes.index.isin(self.sets.indexed.named(sets).member_genes)
+            title = "; ".join(self.labels_of(sets)) + (f" [{group}]" if group else "")
+        change = "log2 fold change" if self._contrasts else "Change in log2 for a unit of the trait"
+        return Volcano(genes, title, change, self.ends(group), is_member)
+
+    def figures(self, top: int | None = None) -> Figures:
+        def strongest_group() -> str | None:
+            return group_name(self.strongest_first().index[0])
+
+        return super().figures(top) | {
+            "volcano": lambda: self._volcano(strongest_group()),
+            "samples": lambda: self._components(strongest_group()),
+        }
+
+    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+        if kind != "volcano":
+            return super().summary_of_rows(names, kind)
+        for name in names:
+            self.require_row(name)
+        if len(groups := set(map(group_name, names))) > 1:
+            raise InputError(f"A volcano plot is of one {self.group_axis}.")
+        return self._volcano(groups.pop(), list(map(set_name, names)))
+
+    def set_view(self) -> SetView:
+        groups: Sequence[str | None] = self.group_names or [None]
+        return replace(
+            super().set_view(),
+            volcanoes={group or "": self._volcano(group) for group in groups},
+            samples={group or "": self._components(group) for group in groups},
+        )
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:
         if self.settings.replicates:

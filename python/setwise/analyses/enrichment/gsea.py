@@ -59,7 +59,7 @@ class GseaResult(PermutedSetResult):
     @property
     def finding(self) -> str:
         settings, text = self.settings, super().finding
-        if settings.tied > 1:
+        if 1 < settings.tied <= len(self.table):
             text += (
                 f" The first {settings.tied:,} sets tie, at the smallest p-value that the draws"
                 " can tell, and are ordered by the size of their effect (ES)."

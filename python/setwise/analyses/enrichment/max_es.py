@@ -88,10 +88,10 @@ class MaxEsResult(PermutedSetResult):
         walk = self.walk([set_name(name)])
         return walk.enrichment(Work(1).runner, self.settings.alternative).leading_edge[0]
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         score = abs(self.table["es"].iloc[0])
         maxima = NullMaxima(self.null_maxima, "set", self.top_set, score, self.p_value)
-        return {"maxima": lambda: maxima, **super().figures()}
+        return {"maxima": lambda: maxima, **super().figures(top)}
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:
         return self._run_again(max_es, sets, rerun)

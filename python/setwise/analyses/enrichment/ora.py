@@ -1,5 +1,6 @@
 """Over-representation of sets in a list of genes, by Fisher's exact test."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -12,6 +13,7 @@ from setwise.analyses.call import INDEPENDENCE, Call
 from setwise.analyses.enrichment.backgrounds import Background, Named, refuse_whole_background
 from setwise.analyses.enrichment.fisher import fisher_columns
 from setwise.base import options
+from setwise.base.arrays import Mask
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import listed
 from setwise.data import ids
@@ -43,6 +45,9 @@ GivenBackground = Annotated[
         " a set has. The default is the genes that a whole table of results tested."
     ),
 ]
+
+#: The name of a list of the genes that a table has going down.
+_DOWN = re.compile(r"(^|: )down$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,14 +81,24 @@ class OraResult(SetResult):
 
     @property
     def directions(self) -> Directions:
-        side = "over" if self.settings.alternative == "greater" else "under"
-        return Directions(f"{side}-represented", f"{side}-represented")
+        if any(_DOWN.search(name) for name in self.group_names):
+            way = "in" if self.settings.alternative == "greater" else "scarce in"
+            return Directions(f"{way} the genes that go up", f"{way} the genes that go down")
+        return Directions(self._sought, self._sought)
+
+    @property
+    def _sought(self) -> str:
+        return "over-represented" if self.settings.alternative == "greater" else "under-represented"
+
+    def are_down(self, rows: pd.DataFrame) -> Mask:
+        down = list(filter(_DOWN.search, self.group_names))
+        return rows.index.isin(down, level=0) if down else np.zeros(len(rows), bool)
 
     @property
     def procedure(self) -> str:
         which = " that are in some set" if self.settings.only_annotated else ""
         return (
-            f"{self.settings.sizes_in_words} were tested for being {self.directions.up} by Fisher's"
+            f"{self.settings.sizes_in_words} were tested for being {self._sought} by Fisher's"
             f" exact test, against a background of {self.settings.background_size:,} genes{which}."
             " P-values were adjusted by the method of Benjamini and Hochberg over all sets, for"
             " each list on its own."

@@ -72,13 +72,13 @@ class RankGenesResult(Result):
             " them (Tusher et al. 2001)."
         )
 
-    def figures(self) -> Figures:
-        shown = by_symbol(self.table.head(_GENES_PLOTTED))
-        top, scores = shown.iloc[0], shown["score"]
+    def figures(self, top: int | None = None) -> Figures:
+        shown = by_symbol(self.table.head(top or _GENES_PLOTTED))
+        first, scores = shown.iloc[0], shown["score"]
         return {
             "scores": lambda: GeneScores(scores, "Score", directions_of(self.settings.contrast)),
             "maxima": lambda: NullMaxima(
-                self.null_maxima, "gene", top.name, abs(top["score"]), top["fwer"]
+                self.null_maxima, "gene", first.name, abs(first["score"]), first["fwer"]
             ),
         }
 

@@ -130,9 +130,21 @@ class SampleScores(Result):
             return self.means
         return self.table.iloc[:, :: thinning_step(self.table.shape[1], _SAMPLES_JUDGED)]
 
+    def viewed(self, group: str | None, labels: object) -> Self:
+        if group is not None:
+            raise InputError("group picks a contrast or list. To group cells, use grouped_by.")
+        if labels == "tidy":
+            return self
+        given = naming.relabelled(SetDetails(), self.table.index, labels).labels
+        return replace(
+            self, names=self.names.assign(label=pd.Series(given, dtype=object)).fillna("")
+        )
+
     def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         known = {column: self.names[column].to_dict() for column in self.names}
-        details = SetDetails(known.get("description", {}), known.get("collection", {}))
+        details = SetDetails(
+            known.get("description", {}), known.get("collection", {}), labels=known.get("label", {})
+        )
         return rows.set_axis(naming.labels_of(rows.index, details))
 
     def _most_varied(self, count: int) -> pd.Index:
@@ -174,10 +186,10 @@ class SampleScores(Result):
             shown = pd.DataFrame({"mean": self.table.mean(axis=1), "sd": self.table.std(axis=1)})
         return pd.concat([self.names.filter(["description"]), shown], axis=1)
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         figures: Figures = {
             "heat_map": lambda: self._heat_map(
-                self._most_varied(_SETS_PLOTTED), "The sets that vary most"
+                self._most_varied(top or _SETS_PLOTTED), "The sets that vary most"
             )
         }
         if self.settings.by:

@@ -16,6 +16,7 @@ from setwise.base.arrays import Ids
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import ids
+from setwise.data.components import principal_components
 from setwise.data.digest import digest
 from setwise.data.loadings import Loadings
 from setwise.data.sets import IndexedSets
@@ -137,6 +138,7 @@ class Joined(NamedTuple):
     one_class_only: pd.DataFrame
     labels: pd.Series
     design: pd.DataFrame
+    components: pd.DataFrame
     digests: dict[str, str]
 
 
@@ -174,8 +176,18 @@ def joined(outcomes: Outcomes, sets_on: Callable[[Ids], IndexedSets]) -> Joined:
         as_one(untested),
         pd.concat([study.labels for study in studies]),
         pd.concat([study.design_table for study in studies]),
+        pd.concat([_components(outcome, name) for name, outcome in outcomes.items()]),
         {
             str(name): own[0] if len(own) == 1 else digest(ids.array(own))
             for name, own in digests.items()
         },
     )
+
+
+def _components(outcome: StudyOutcome, cell_type: str | None) -> pd.DataFrame:
+    study = outcome.study
+    points, (first, second) = principal_components(outcome.genes.values)
+    table = pd.DataFrame(
+        points[np.argsort(study.phenotype.columns)], study.labels.index, ["pc1", "pc2"]
+    )
+    return table.assign(share1=first, share2=second, **{CELL_TYPE: cell_type} if cell_type else {})

@@ -88,7 +88,7 @@ class CoreResult(Result):
             f" {self.settings.min_correlation:g} or more."
         )
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         in_core = self.table["in_core"].loc[self.profiles.index].to_numpy()
 
         def dendrogram() -> Dendrogram:

@@ -102,11 +102,11 @@ class OverlapResult(Result):
     def named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table, "pairs": self.pairs, "shared_genes": self.shared_genes}
 
-    def figures(self) -> Figures:
-        top = self.table.head(_SETS_PLOTTED)
+    def figures(self, top: int | None = None) -> Figures:
+        rows = self.table.head(top or _SETS_PLOTTED)
         # A remainder that is too small to test has no signal left.
-        remainder = top["remainder_p_value"].astype(float).fillna(1)
-        figure = Remainders(top["p_value"], remainder.where(top["stronger_set"] != ""))
+        remainder = rows["remainder_p_value"].astype(float).fillna(1)
+        figure = Remainders(rows["p_value"], remainder.where(rows["stronger_set"] != ""))
         return {"remainders": lambda: figure}
 
 

@@ -152,7 +152,7 @@ class TraitResult(Result):
             x, y, f"Given {given}: slope {row['coefficient']:.3g}, p {row['p_value']:.2g}"
         )
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         return {"scatter": lambda: self.figure_of_rows((self.table.index[0],))}
 
 

@@ -96,8 +96,8 @@ class CohesionResult(SetResult):
     def figure_of_rows(self, names: tuple[RowName, ...]) -> Similarities:
         if len(names) > 1 or names[0] not in self.sets:
             raise InputError(f"Name one set of the table, which has {listed(self.table.index, 3)}.")
-        title, sets = set_name(names[0]), self.sets.indexed
-        members = np.sort(sets.places(title))
+        title, sets = self.label(names[0]), self.sets.indexed
+        members = np.sort(sets.places(set_name(names[0])))
         rows = members[:_MOST_DRAWN]
         if len(rows) < len(members):
             title += f" ({len(rows)} of {len(members)} genes)"
@@ -105,9 +105,9 @@ class CohesionResult(SetResult):
         cosines = pd.DataFrame(vectors @ vectors.T, genes, genes)
         return Similarities(cosines, title, self.settings.threshold)
 
-    def figures(self) -> Figures:
+    def figures(self, top: int | None = None) -> Figures:
         strongest = self.table.index[0]
-        return {**super().figures(), "similarity": lambda: self.figure_of_rows((strongest,))}
+        return {**super().figures(top), "similarity": lambda: self.figure_of_rows((strongest,))}
 
 
 @public

@@ -187,8 +187,8 @@ class ProbeResult(Result):
         title = f"The {len(genes)} genes nearest to {probe} ({self.probes.at[probe, 'gene']})"
         return Coexpression(pd.DataFrame(self.networks[row], genes, genes), title)
 
-    def figures(self) -> Figures:
-        return self._figures_of(self.probes, _PROBES_PLOTTED)
+    def figures(self, top: int | None = None) -> Figures:
+        return self._figures_of(self.probes, top or _PROBES_PLOTTED)
 
     def figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
         return self.summary_of_rows(names, "score")

@@ -78,8 +78,8 @@ class Pseudobulk(Result):
     def shown_table(self) -> pd.DataFrame:
         return self.samples
 
-    def figures(self) -> Figures:
-        return {"cells": lambda: Amounts(self._cells.nsmallest(_SAMPLES_PLOTTED), "Cells")}
+    def figures(self, top: int | None = None) -> Figures:
+        return {"cells": lambda: Amounts(self._cells.nsmallest(top or _SAMPLES_PLOTTED), "Cells")}
 
 
 @public

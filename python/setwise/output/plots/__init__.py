@@ -11,11 +11,14 @@ from setwise.output import figures
 from setwise.output.plots import (
     charts,
     distributions,
+    enrichment_map,
     graphs,
+    grid,
     heat_maps,
     panels,
     probes,
     running_sum,
+    study,
     top_sets,
 )
 from setwise.output.plots.style import Canvas, Detached
@@ -27,7 +30,10 @@ _PICTURE_ENDINGS = (".pdf", ".svg", ".png", ".eps", ".tiff")
 _DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
     figures.SetBars: top_sets.bars,
     figures.SetDots: top_sets.dots,
-    figures.EnrichmentMap: graphs.enrichment_map,
+    figures.EnrichmentMap: enrichment_map.enrichment_map,
+    figures.SetGrid: grid.grid,
+    figures.Components: study.components,
+    figures.Volcano: study.volcano,
     figures.RunningSums: running_sum.running_sums,
     figures.GeneScores: charts.gene_scores,
     figures.NullMaxima: charts.null_maxima,

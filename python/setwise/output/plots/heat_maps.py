@@ -1,11 +1,13 @@
 """Heat maps of expression, scores and similarities."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Floats, Integers, Mask, thinning_step
+from setwise.data import ids
 from setwise.data.matrix import standardise
 from setwise.output.figures import HeatMap, Similarities
 from setwise.output.plots import style
@@ -14,14 +16,30 @@ from setwise.output.plots.style import Canvas
 _MOST_NAMED = 200
 _MOST_SAMPLES_NAMED = 60
 _MOST_COLUMNS = 2000
+_BAR_POINTS = 11
 
 
 def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
     values, labels = figure.values, figure.labels
-    named_rows = len(values) if len(values) <= _MOST_NAMED else 0
-    ax = style.axes(canvas, 8, 2 + max(0.15 * min(len(values), 50), 0.09 * named_rows))
     if labels is None:
         values = values.iloc[:, :: thinning_step(values.shape[1], _MOST_COLUMNS)]
+    bars = pd.DataFrame(index=values.columns) if figure.bars is None else figure.bars
+    if labels is not None and not any(
+        np.array_equal(ids.clean(labels), ids.clean(bars[name])) for name in bars
+    ):
+        bars = bars.assign(**{"trait" if labels.dtype.kind == "f" else "class": labels})
+    samples = values.shape[1]
+    names_samples = (
+        samples <= _MOST_SAMPLES_NAMED if figure.names_samples is None else figure.names_samples
+    )
+    named_rows = len(values) if len(values) <= _MOST_NAMED else 0
+    width = max(
+        min(4.5 + 0.35 * samples, 8), 3.5 + 0.085 * min(samples, _MOST_NAMED) * names_samples
+    )
+    height = 2 + max(0.15 * min(len(values), 50), 0.09 * named_rows) + 0.2 * bars.shape[1]
+    ax = style.axes(
+        canvas, width + 0.8 * bool(bars.shape[1]), max(height, 2.2 + 0.8 * bars.shape[1])
+    )
     scaled = standardise(values.to_numpy(float))
     rows, columns = np.arange(len(scaled)), np.arange(scaled.shape[1])
     if figure.clustered:
@@ -36,16 +54,23 @@ def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
         vmin=-3,
         vmax=3,
     )
-    names_samples = len(columns) <= _MOST_SAMPLES_NAMED
     _name(ax, values.index[rows], values.columns[columns] if names_samples else [])
-    if labels is None and not names_samples:
+    if not names_samples:
         ax.set_xlabel(f"{len(columns):,} samples")
     if labels is not None and labels.dtype.kind != "f":
-        _name_classes(ax, labels)
+        for edge in labels.value_counts().sort_index().cumsum().iloc[:-1]:
+            ax.axvline(edge - 0.5, color=style.INK, linewidth=1.2)
     if figure.core is not None and figure.core.any():
         _mark_core(ax, figure.core)
-    style.colour_bar(ax, image, "Deviations from the row's mean")
-    style.title(ax, figure.title)
+    scale_name = "Standard deviations from the row's mean"
+    if bars.shape[1]:
+        style.colour_bar(ax, image, scale_name, location="bottom", shrink=0.35, pad=0.02)
+        _draw_bars(
+            ax, bars.loc[values.columns[columns]] if bars.index.is_unique else bars.iloc[columns]
+        )
+    else:
+        style.colour_bar(ax, image, scale_name)
+    style.title(ax, figure.title, pad=6 + _BAR_POINTS * bars.shape[1])
     return ax
 
 
@@ -78,13 +103,37 @@ def _name(ax: Any, rows: pd.Index, columns: pd.Index) -> None:
     ax.spines[:].set_visible(False)
 
 
-def _name_classes(ax: Any, labels: pd.Series) -> None:
-    sizes = labels.value_counts().sort_index()
-    right_edges = sizes.cumsum() - 0.5
-    ax.set_xticks(right_edges - sizes / 2, list(map(style.label, sizes.index)))
-    ax.tick_params(axis="x", rotation=0, labelsize=style.SMALL + 2)
-    for edge in right_edges.iloc[:-1]:
-        ax.axvline(edge, color=style.INK, linewidth=1.2)
+def _draw_bars(ax: Any, bars: pd.DataFrame) -> None:
+    """Each is a fixed number of points tall, however the layout sizes the map under it."""
+    from matplotlib import colormaps
+    from matplotlib.collections import LineCollection
+    from matplotlib.patches import Patch
+    from matplotlib.transforms import offset_copy
+
+    keys, palette = [], cycle([*style.PALETTE[2:-1], *colormaps["tab20b"](range(0, 20, 2))])
+    spans = [[(place - 0.5, 1), (place + 0.5, 1)] for place in range(len(bars))]
+    for place, (name, column) in enumerate(bars.items()):
+        if column.dtype.kind in "fiu":
+            shades = colormaps["Greys"](
+                0.1 + 0.8 * (column - column.min()) / (np.ptp(column.dropna()) or 1)
+            )
+            ends = {
+                f"{end:.3g}": shades[np.argmax(column == end)]
+                for end in (column.min(), column.max())
+            }
+        else:
+            ends = dict(zip(sorted(set(column) - {""}), palette, strict=False))
+            shades = [ends.get(level, style.WHITE) for level in column]
+        rise = _BAR_POINTS * (len(bars.columns) - place - 0.3)
+        above = offset_copy(ax.get_xaxis_transform(), ax.figure, y=rise, units="points")
+        strip = LineCollection(spans, colors=shades, linewidths=_BAR_POINTS - 2, antialiaseds=False)
+        ax.add_collection(strip, autolim=False).set(transform=above, clip_on=False, in_layout=False)
+        text = ax.annotate(
+            style.label(name, 20, 1), (0, 1), (-4, rise), "axes fraction", "offset points"
+        )
+        text.set(ha="right", va="center", fontsize=style.SMALL)
+        keys += [(f"{name}: {level}", Patch(color=colour)) for level, colour in ends.items()]
+    style.legend(ax, keys, "beside")
 
 
 def _mark_core(ax: Any, core: Mask) -> None:

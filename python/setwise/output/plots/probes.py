@@ -73,34 +73,30 @@ def scatter(figure: ProbeScatter, canvas: Canvas) -> Any:
     for fitted in ax.lines:
         fitted.set(color=style.LINK, linewidth=1)
     if len(figure.groups) <= _MOST_POINTS_NAMED:
-        _name_points(ax, figure.points.x, figure.points.y)
+        style.name_points(ax, figure.groups.index, figure.points.x, figure.points.y)
     # The caption has the left of the line that the legend is on.
     ax.set_title(ax.get_title("left"), loc="left", fontsize=10, pad=22)
     _legend(ax, palette)
     return ax
 
 
-def _name_points(ax: Any, x: pd.Series | Floats, y: pd.Series) -> None:
-    for name, *point in zip(y.index, x, y, strict=True):
-        text = ax.annotate(style.label(name, 20, 1), point, (0, 4), textcoords="offset points")
-        text.set(ha="center", fontsize=style.SMALL - 1)
-
-
 def strips(figure: ProbeStrips, canvas: Canvas) -> Any:
     ax, palette = style.axes(canvas, 5.2, 4.4), _palette(figure.groups)
+    across = pd.Series(0.0, figure.scores.index)
     for place, (group, colour) in enumerate(palette.items()):
         scores = figure.scores[figure.groups == group]
         offsets = (np.arange(len(scores)) * _GOLDEN_RATIO + 0.5) % 1 - 0.5
         size = 18 if len(scores) < 500 else 4
         ax.scatter(place + 0.4 * offsets, scores, size, color=colour, alpha=0.7, linewidths=0)
-        if len(figure.scores) <= _MOST_POINTS_NAMED:
-            _name_points(ax, place + 0.4 * offsets, scores)
+        across[scores.index] = place + 0.4 * offsets
         ax.hlines(scores.median(), place - 0.3, place + 0.3, color=style.INK)
     mean = ax.axhline(figure.scores.mean(), color=style.INK, linewidth=0.8, linestyle=":")
     ax.set_xticks(range(len(palette)), [style.label(group, 16) for group in palette])
     ax.set(ylabel="Cohesion score, with each group's median", xlim=(-0.6, len(palette) - 0.4))
     style.title(ax, figure.caption)
     style.legend(ax, [("mean of all", mean)])
+    if len(across) <= _MOST_POINTS_NAMED:
+        style.name_points(ax, across.index, across, figure.scores)
     return ax
 
 
@@ -132,7 +128,7 @@ def coexpression(figure: Coexpression, canvas: Canvas) -> Any:
         LineCollection(list(points[pairs]), color=style.GREY, linewidth=0.6, zorder=1)
     )
     ax.scatter(*points.T, 36, color=style.DOWN)
-    _name_points(ax, points[:, 0], pd.Series(points[:, 1], figure.correlations.index))
+    style.name_points(ax, figure.correlations.index, *points.T)
     ax.set_aspect("equal")
     ax.set_axis_off()
     style.title(

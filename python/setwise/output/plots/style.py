@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from setwise.base.display import visible
-from setwise.output.figures import Directions
+from setwise.output.figures import Directions, TopSets
+from setwise.output.plots import layout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +23,7 @@ SMALL = 8
 _LEGEND_PLACES: dict[str, dict[str, Any]] = {
     "above right": {"loc": "lower right", "bbox_to_anchor": (1, 1)},
     "above left": {"loc": "lower left", "bbox_to_anchor": (0, 1)},
+    "beside": {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "labelspacing": 0.9},
     "inside": {"loc": "upper left"},
     "below": {"loc": "upper center", "bbox_to_anchor": (0.5, 0)},
 }
@@ -36,14 +38,16 @@ Canvas: TypeAlias = "Axes | Detached | None"
 
 
 def axes(ax: Any, width: float = 6.4, height: float = 4.2) -> Any:
-    if ax is None:
-        from matplotlib import pyplot
+    if ax is None or isinstance(ax, Detached):
+        from setwise.output.plots.editable import EditableFigure
 
-        ax = pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()
-    elif isinstance(ax, Detached):
-        from matplotlib.figure import Figure
+        shape: dict[str, Any] = {"figsize": (width, height), "layout": "constrained"}
+        if ax is None:
+            from matplotlib import pyplot
 
-        ax = Figure(figsize=(width, height), layout="constrained").add_subplot()
+            ax = pyplot.figure(FigureClass=EditableFigure, **shape).add_subplot()
+        else:
+            ax = EditableFigure(**shape).add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=SMALL + 1, colors=INK)
     return ax
@@ -58,25 +62,50 @@ def label(name: object, width: int = 44, lines: int = 2) -> str:
     return text.replace("$", r"\$")
 
 
-def title(ax: Any, text: str, caption: str = "") -> None:
-    ax.set_title("\n".join(filter(None, [label(text, 66), caption])), loc="left", fontsize=10)
+def title(ax: Any, text: str, caption: str = "", pad: float = 6) -> None:
+    lines = "\n".join(filter(None, [label(text, 66), caption]))
+    ax.set_title(lines, loc="left", fontsize=10, pad=pad)
 
 
 def legend(
     ax: Any,
     keys: Iterable[tuple[object, Any]],
-    place: Literal["above right", "above left", "inside", "below"] = "above right",
+    place: Literal["above right", "above left", "beside", "inside", "below"] = "above right",
     columns: int = 1,
+    heading: str | None = None,
 ) -> None:
     """`keys` are pairs of a name and what stands for it."""
     names, handles = zip(*keys, strict=True)
     # With a space before it, a name that starts with an underscore is still shown.
-    texts = [" " + label(name, 36) for name in names]
-    ax.legend(handles, texts, frameon=False, fontsize=SMALL, ncols=columns, **_LEGEND_PLACES[place])
+    texts = [" " + label(name, 40) for name in names]
+    ax.legend(
+        handles,
+        texts,
+        frameon=False,
+        fontsize=SMALL,
+        ncols=columns,
+        title=heading,
+        title_fontsize=SMALL,
+        alignment="left",
+        **_LEGEND_PLACES[place],
+    )
 
 
 def direction_colours(effects: ArrayLike) -> list[str]:
     return np.where(np.less(effects, 0), DOWN, UP).tolist()
+
+
+def row_colours(top: TopSets) -> list[str]:
+    return np.where(top.rows["is_down"], DOWN, UP).tolist()
+
+
+def diverging() -> Any:
+    """From the colour of down to that of up."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    return LinearSegmentedColormap.from_list(
+        "directions", ["#00466E", DOWN, "#F7F7F7", UP, "#8A3D00"]
+    )
 
 
 def directions_among(colours: list[str], directions: Directions) -> Mapping[str, str]:
@@ -85,9 +114,15 @@ def directions_among(colours: list[str], directions: Directions) -> Mapping[str,
     return {name: colour for name, colour in both if colour in colours}
 
 
-def row_axes(canvas: Canvas, names: Sequence[object], per_row: float = 0.27) -> Any:
+def row_axes(
+    canvas: Canvas,
+    names: Sequence[object],
+    per_row: float = 0.27,
+    width: float = 7.2,
+    least_rows: int = 4,
+) -> Any:
     """Axes with a named row for each of `names`, and the height for them."""
-    ax = axes(canvas, 7.2, 1.4 + per_row * max(len(names), 4))
+    ax = axes(canvas, width, 1.4 + per_row * max(len(names), least_rows))
     _name_rows(ax, names)
     return ax
 
@@ -100,8 +135,20 @@ def _name_rows(ax: Any, names: Sequence[object]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def colour_bar(ax: Any, mappable: Any, text: str) -> None:
-    bar = ax.figure.colorbar(mappable, ax=ax, shrink=0.5, aspect=16)
+def colour_bar(ax: Any, mappable: Any, text: str, **placing: Any) -> None:
+    bar = ax.figure.colorbar(mappable, ax=ax, **{"shrink": 0.5, "aspect": 16} | placing)
     bar.set_label(text, fontsize=SMALL)
     bar.ax.tick_params(labelsize=SMALL)
     bar.outline.set_visible(False)
+
+
+def name_points(ax: Any, names: Iterable[object], x: Any, y: Any) -> None:
+    """Names move aside from each other, and a line leads back to each one's point."""
+    ax.autoscale_view()
+    points, texts = np.column_stack([x, y]), [label(name, 20, 1) for name in names]
+    boxes = np.array([[0.0125 * len(text) + 0.01, 0.036] for text in texts])
+    places = layout.beside(ax.transLimits.transform(points), boxes)
+    line = {"arrowstyle": "-", "color": LINK, "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
+    for text, point, place in zip(texts, points, places, strict=True):
+        name = ax.annotate(text, point, place, textcoords="axes fraction", arrowprops=line)
+        name.set(ha="center", va="center", fontsize=SMALL - 1, in_layout=False)

@@ -1,11 +1,13 @@
 """The strongest sets as bars and dots."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Floats
+from setwise.base.errors import counted
 from setwise.base.options import LEVEL
 from setwise.output.figures import SetBars, SetDots
 from setwise.output.plots import style
@@ -14,7 +16,8 @@ from setwise.output.plots.style import Canvas
 
 def _by_effect(rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
     """The rows in order, and their effects. An infinite one is drawn just past the rest."""
-    rows = rows.sort_values("effect", ascending=False, kind="stable")
+    signed = rows["effect"].abs().where(~rows["is_down"], -rows["effect"].abs())
+    rows = rows.iloc[np.argsort(-signed.to_numpy(), kind="stable")]
     effects = rows["effect"].to_numpy(float)
     past_the_rest = 1.1 * effects[np.isfinite(effects)].max(initial=1)
     return rows, np.where(np.isinf(effects), past_the_rest, effects)
@@ -27,10 +30,14 @@ def bars(figure: SetBars, canvas: Canvas) -> Any:
     top = figure.top
     rows, effects = _by_effect(top.rows)
     ax = style.row_axes(canvas, rows.index)
-    colours = style.direction_colours(effects)
+    colours = style.row_colours(replace(top, rows=rows))
     significant = rows["significance"] < LEVEL
     faces = np.where(significant, colours, style.WHITE).tolist()
-    ax.barh(range(len(rows)), effects, 0.7, color=faces, edgecolor=colours)
+    drawn = ax.barh(range(len(rows)), effects, 0.7, color=faces, edgecolor=colours)
+    if "sets" in rows:
+        sizes = [counted(size, "set") for size in rows["sets"]]
+        ax.bar_label(drawn, sizes, padding=3, size=style.SMALL, color=style.INK)
+        ax.margins(x=0.16)
     ax.axvline(0, color=style.INK, linewidth=0.8)
     ax.set_xlabel(top.effect_name)
     in_use = style.directions_among(colours, top.directions)
@@ -57,17 +64,22 @@ def dots(figure: SetDots, canvas: Canvas) -> Any:
         range(len(rows)),
         area(rows["genes"]),
         c=sureness,
-        cmap=style.SEQUENTIAL,
+        cmap=f"{style.SEQUENTIAL}_r",
         vmin=0,
         vmax=max(sureness.max(), 2),
         zorder=2,
     )
     ax.grid(axis="y", color="#EEEEEE")
     ax.margins(x=0.08)
-    ax.set_xlabel(top.effect_name)
+    is_signed = (effects < 0).any()
+    if is_signed:
+        ax.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
+    ax.set_xlabel(
+        top.effect_name + f" (positive: {style.label(top.directions.up, 30)})" * bool(is_signed)
+    )
     style.colour_bar(ax, drawn, f"−log10 {top.significance_name}")
     keys = {
-        f"{genes} genes": ax.scatter([], [], area(genes), color=style.GREY)
+        f"{genes} {top.genes_name}": ax.scatter([], [], area(genes), color=style.GREY)
         for genes in sorted({rows["genes"].min(), most_genes})
     }
     style.legend(ax, keys.items(), columns=2)

@@ -1,18 +1,22 @@
-"""The data behind a report's table and running sums, as gzipped JSON.
+"""The data behind a report's tables and charts, as gzipped JSON.
 
 Lists of genes are stored as the gaps between their numbers, which pack to about a byte each.
 """
 
 import gzip
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from setwise import _core
+from setwise.base.options import LEVEL
 from setwise.data import ids
-from setwise.output.summary import Summary, Walks
+from setwise.output.figures import Components, Volcano
+from setwise.output.report.headings import HEADINGS, heading_of
+from setwise.output.summary import SetView, Summary, Walks
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 400_000
@@ -20,28 +24,33 @@ _MOST_MEMBERS = 3_000_000
 _MOST_RANKED = 400_000
 
 
-def pack(summary: Summary) -> tuple[bytes, int]:
+def pack(summary: Summary, view: SetView | None) -> tuple[bytes, int]:
     """The data, and the number of rows that the page has no room for."""
-    whole = summary.shown
-    table = _fitting(whole)
+    table, walks = _fitting(summary.shown), summary.walks()
     flat = table.reset_index(allow_duplicates=True)
-    walks = summary.walks()
-    if walks:
+    if walks and walks.has_curves:
         # The page works the leading edge out from the running sum.
-        flat = flat.drop(columns=["leading_edge", "peak"], errors="ignore")
+        flat = flat.drop(columns=["leading_edge"], errors="ignore")
+    first_columns = flat.shape[1]
+    if view:
+        flat, first_columns = _for_readers(flat, table.index, view)
+    names = list(map(str, flat.columns))
     data = {
-        "names": [str(name) for name in flat.columns],
-        "keys": table.index.nlevels,
+        "names": names,
+        # Other results' columns may be a user's samples, whose names stay as they are.
+        "headings": [heading_of(n) if view else (n, HEADINGS.get(n, ("", ""))[1]) for n in names],
+        "firstColumns": first_columns,
         "columns": [_column(column) for _, column in flat.items()],
-        "walks": walks and _walks(walks, table),
+        "view": view and _view(view, table.index),
+        "walks": walks and _walks(walks, table, view),
     }
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    return gzip.compress(text.encode(), 4, mtime=0), len(whole) - len(table)
+    return gzip.compress(text.encode(), 2, mtime=0), len(summary.shown) - len(table)
 
 
 def _fitting(table: pd.DataFrame) -> pd.DataFrame:
     most = min(_MOST_ROWS, _MOST_CELLS // max(table.shape[1], 1))
-    if len(table) > most and table.index.nlevels > 1 and "p_value" in table:
+    if table.index.nlevels > 1 and "p_value" in table and "size" in table:
         table = table.sort_values("p_value", kind="stable")
     table = table.head(most)
     if "size" in table:
@@ -49,17 +58,73 @@ def _fitting(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def _for_readers(flat: pd.DataFrame, rows: pd.Index, view: SetView) -> tuple[pd.DataFrame, int]:
+    """The table with the few columns that a reader needs in front, and their number."""
+    flat = flat.drop(columns=["peak", "higher_in"], errors="ignore")
+    flat["label"] = [view.labels[name] for name in flat["set"].tolist()]
+    if "description" in flat and flat["description"].equals(flat["label"]):
+        del flat["description"]
+    directions = view.directions.reindex(rows).to_numpy()
+    first = ["label", view.group_axis, "direction", view.significance, view.effect, "size"]
+    first += [name for name in ("overlap", "genes", "leading_edge") if name in flat]
+    flat, known = flat.assign(direction=directions), list(filter(None, first))
+    return flat[known + [name for name in flat if name not in known]], len(known)
+
+
+def _numbers(values: Iterable[float], digits: int = 4) -> str:
+    # JSON has no word for infinity or NaN, but JavaScript reads these as numbers.
+    numbers = tuple(np.asarray(values).tolist())
+    return (f"%.{digits}g," * len(numbers) % numbers)[:-1].replace("inf", "Infinity")
+
+
 def _column(column: pd.Series) -> Any:
-    if column.dtype.kind == "f":
-        # JSON has no word for infinity or NaN, but JavaScript reads these as numbers.
-        text = ",".join(f"{value:.4g}" for value in column.tolist())
-        return {"numbers": text.replace("inf", "Infinity")}
-    if column.dtype.kind in "iu":
-        return {"numbers": ",".join(map(str, column.tolist()))}
+    if column.dtype.kind in "fiu":
+        return {"numbers": _numbers(column, 4 if column.dtype.kind == "f" else 17)}
     return {"cells": [cell if isinstance(cell, tuple) else str(cell) for cell in column.tolist()]}
 
 
-def _walks(walks: Walks, table: pd.DataFrame) -> dict[str, Any]:
+def _view(view: SetView, rows: pd.Index) -> dict[str, Any]:
+    row_of = {name: row for row, name in enumerate(rows.tolist())}
+    themes = view.themes.sort_values(view.significance, kind="stable").head(_MOST_ROWS)
+    described = []
+    for key, theme in zip(themes.index.tolist(), themes.to_dict("records"), strict=True):
+        group, name = key if view.group_axis else ("", key)
+        members = ((group, member) if view.group_axis else member for member in theme["members"])
+        described.append(
+            {
+                "group": group,
+                "name": name,
+                "direction": theme["direction"],
+                "significance": theme[view.significance],
+                "sets": theme["sets"],
+                "genes": theme["key_genes"],
+                "rows": [row_of[member] for member in members if member in row_of],
+            }
+        )
+    return {
+        "groupAxis": view.group_axis,
+        "significance": view.significance,
+        "effect": view.effect,
+        "level": LEVEL,
+        "themes": described,
+        "samples": [[group, _samples(samples)] for group, samples in view.samples.items()],
+    }
+
+
+def _samples(samples: Components) -> dict[str, Any]:
+    points = samples.points
+    return {
+        "title": samples.title,
+        "names": points.index.tolist(),
+        "labels": points["label"].tolist(),
+        "x": _numbers(points["pc1"]),
+        "y": _numbers(points["pc2"]),
+        "classes": samples.classes,
+        "shares": samples.shares,
+    }
+
+
+def _walks(walks: Walks, table: pd.DataFrame, view: SetView | None) -> dict[str, Any]:
     shown = set(table.index.get_level_values(-1))
     shown |= {name + ending for name in shown for ending in walks.halves or ()}
     sets = walks.sets.named(shown.intersection(walks.sets.names))
@@ -69,20 +134,39 @@ def _walks(walks: Walks, table: pd.DataFrame) -> dict[str, Any]:
         ranked += len(scores)
         if ranked > _MOST_RANKED and rankings:
             break
-        genes = ids.lookup(sets.genes, ids.array(scores.index)).tolist()
-        rankings.append([name, {"genes": genes, "scores": ",".join(map("{:.7g}".format, scores))}])
+        volcano = view.volcanoes.get(name) if view else None
+        ranking = {
+            "genes": ids.lookup(sets.genes, ids.array(scores.index)).tolist(),
+            "scores": _numbers(scores, 7),
+            "ends": walks.directions[name],
+            "volcano": volcano and _volcano(volcano, scores.index),
+        }
+        rankings.append([name, ranking])
     return {
         "rankings": rankings,
         "genes": sets.shown_genes.tolist(),
         "sets": sets.names.tolist(),
-        "descriptions": sets.descriptions,
         "sizes": sets.sizes.tolist(),
         "gaps": _gaps(sets.members.sorted(len(sets.genes))),
         "halves": walks.halves,
         "weight": walks.weight,
         "joinTies": walks.joins_ties,
         "scaled": walks.in_steps_of_2003,
-        "ends": walks.directions,
+        "hasCurves": walks.has_curves,
+    }
+
+
+def _volcano(volcano: Volcano, ranked: pd.Index) -> dict[str, Any]:
+    """In the order of the ranking."""
+    genes = volcano.genes.reindex(ranked)
+    heights = -np.log10(genes["p_value"])
+    changed = heights[genes["p_adjusted"] < LEVEL]
+    return {
+        "title": volcano.title,
+        "xName": volcano.change_name,
+        "x": _numbers(genes["log_fold_change"], 3),
+        "y": _numbers(heights),
+        "threshold": changed.min() if len(changed) else None,
     }
 
 

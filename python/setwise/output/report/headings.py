@@ -1,0 +1,39 @@
+"""What a report calls each column, and how it explains it."""
+
+HEADINGS: dict[str, tuple[str, str]] = {
+    "label": ("Gene set", ""),
+    "set": ("Id", ""),
+    "direction": ("Direction", ""),
+    "size": ("Genes", "how many of the set's genes were tested"),
+    "p_adjusted": (
+        "Adjusted p",
+        "allows for the number of tests. Of the rows under 0.05, about 5% at most are chance",
+    ),
+    "fdr": ("FDR", "the expected share of chance findings among rows at least this strong"),
+    "fwer": ("FWER", "the chance that anything would be this strong by accident"),
+    "nes": (
+        "Effect (NES)",
+        "how far the set's genes lie towards one end of the ranking. Random sets score about ±1",
+    ),
+    "es": ("Score (ES)", "the enrichment score, before it is scaled for the set's size"),
+    "odds_ratio": (
+        "Odds ratio",
+        "how much likelier the set's genes are to be in the list; 1 is no more",
+    ),
+    "p_value": ("Raw p", "does not allow for the number of tests"),
+    "p_independent": (
+        "Raw p if independent",
+        "takes genes as independent, so is too small to call by",
+    ),
+    "inflation": ("Inflation", "how much the genes' correlation widens the noise; 1 is not at all"),
+    "log2_error": ("Error of p (log2)", "the sampling error of the p-value"),
+    "leading_edge": ("Leading edge", "the genes that drive the set's score"),
+    "genes": ("Driving genes", "the set's genes that are in the list"),
+    "overlap": ("In the list", "how many of the set's genes are in the list"),
+    "expected": ("Expected", "how many would be by chance"),
+    "fold_enrichment": ("Fold enrichment", "the number in the list, over the number expected"),
+}
+
+
+def heading_of(name: str) -> tuple[str, str]:
+    return HEADINGS.get(name, (name.replace("_", " ").capitalize(), ""))
