@@ -28,8 +28,7 @@ def test_python_examples_run(name, request, tmp_path, monkeypatch):
     if name == "tutorial.md":
         monkeypatch.setenv("SETWISE_DATA", str(request.getfixturevalue("data")))
     monkeypatch.chdir(tmp_path)
-    opening = [] if name == "README.md" else PYTHON.findall(PAGES["index.md"])
-    exec("\n".join([*opening, *PYTHON.findall(PAGES[name])]), {})
+    exec("\n".join(PYTHON.findall(PAGES[name])), {})
 
 
 def test_commands_parse():
