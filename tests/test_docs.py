@@ -1,6 +1,7 @@
 """The examples in the README, the docs and the docstrings."""
 
 import doctest
+import gzip
 import importlib
 import pkgutil
 import re
@@ -11,6 +12,7 @@ import click
 import pytest
 
 import setwise
+from setwise import example
 from setwise.cli.main import main
 
 ROOT = Path(__file__).parents[1]
@@ -27,8 +29,19 @@ PYTHON = re.compile(r"(?<!-->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL
 def test_python_examples_run(name, request, tmp_path, monkeypatch):
     if name == "tutorial.md":
         monkeypatch.setenv("SETWISE_DATA", str(request.getfixturevalue("data")))
+    if name == "bulk-rna-seq.md":
+        # In place of the page's download.
+        for part in "counts.csv.gz", "samples.csv":
+            content = (request.getfixturevalue("data") / f"rnaseq/influenza_{part}").read_bytes()
+            unpacked = gzip.decompress(content) if part.endswith(".gz") else content
+            (tmp_path / part.removesuffix(".gz")).write_bytes(unpacked)
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(PYTHON.findall(PAGES[name])), {})
+    names = {}
+    if name == "architecture.md":
+        # Its example is a module of setwise's own, and its last line tries that on a study.
+        expression = setwise.collapse(example.EXPRESSION, example.PROBES)
+        names = {"sw": setwise, "expression": expression, "labels": example.SAMPLES}
+    exec("\n".join(PYTHON.findall(PAGES[name])), names)
 
 
 def test_commands_parse():
