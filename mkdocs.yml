@@ -17,21 +17,23 @@ plugins:
 nav:
   - index.md
   - which-test.md
-  - tutorial.md
+  - Walk-throughs:
+      - bulk-rna-seq.md
+      - deseq2-table.md
+      - single-cells.md
+      - snakemake.md
   - Analyses:
       - enrich.md
-      - gsea.md
+      - themes.md
       - designs.md
       - prerank.md
       - ora.md
+      - gsea.md
       - sample-scores.md
-      - single-cells.md
       - signed-sets.md
       - follow-up.md
       - literature.md
-      - paper-2019.md
       - biomarkers.md
-      - biomarker-paper.md
   - Using it:
       - inputs.md
       - tables.md
@@ -43,11 +45,20 @@ nav:
       - command-line.md
       - cluster.md
   - Coming from:
+      - from-clusterprofiler.md
+      - from-limma.md
+      - from-decoupler.md
       - from-gseapy.md
       - from-fgsea.md
       - from-broad.md
+  - The three papers:
+      - tutorial.md
+      - biomarker-paper.md
+      - paper-2019.md
   - Reference:
       - api.md
       - levels.md
       - performance.md
+  - For developers:
       - architecture.md
+      - developers-notes.md
