@@ -9,6 +9,7 @@ import shlex
 from pathlib import Path
 
 import click
+import pandas as pd
 import pytest
 
 import setwise
@@ -40,7 +41,7 @@ def test_python_examples_run(name, request, tmp_path, monkeypatch):
     if name == "architecture.md":
         # Its example is a module of setwise's own, and its last line tries that on a study.
         expression = setwise.collapse(example.EXPRESSION, example.PROBES)
-        names = {"sw": setwise, "expression": expression, "labels": example.SAMPLES}
+        names = {"pd": pd, "sw": setwise, "expression": expression, "labels": example.SAMPLES}
     exec("\n".join(PYTHON.findall(PAGES[name])), names)
 
 
