@@ -158,6 +158,14 @@ def test_ties_warn_and_row_order_has_no_effect(weight):
     made_up.assert_same(mixed.table, result.table)
 
 
+def test_a_p_value_does_not_depend_on_the_other_sets():
+    sets = leaning_sets(40)
+    together = prerank(NORMAL, sets).table["p_value"]
+    assert together.min() < 1e-15
+    for name in ("set2", "set12", "set39"):
+        assert prerank(NORMAL, {name: sets[name]}).table["p_value"].item() == together[name]
+
+
 def test_negating_the_ranking_mirrors_the_result():
     table, mirror = (prerank(ranking, leaning_sets(30)).table for ranking in (NORMAL, -NORMAL))
     np.testing.assert_allclose(mirror[["es", "nes"]], -table[["es", "nes"]], rtol=1e-12)

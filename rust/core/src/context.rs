@@ -91,6 +91,16 @@ impl Context {
         let checked = |index| self.check().and_then(|()| work(index));
         (0..count).into_par_iter().map(checked).collect()
     }
+
+    /// Like `map`, for work of which a few pieces may take most of the time.
+    pub(crate) fn map_each<R: Send>(
+        &self,
+        count: usize,
+        work: impl Fn(usize) -> Outcome<R> + Sync,
+    ) -> Outcome<Vec<R>> {
+        let checked = |index| self.check().and_then(|()| work(index));
+        (0..count).into_par_iter().with_max_len(1).map(checked).collect()
+    }
 }
 
 /// The element-wise sum of the threads' counts.

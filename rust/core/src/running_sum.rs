@@ -3,6 +3,8 @@
 //! The sum only rises at a member, so its extremes lie at members: O(G) time for G members.
 //! `walk` is the same sum on many rankings at once.
 
+use fearless_simd::prelude::*;
+
 use crate::ranks::tied_runs;
 
 /// Extremes that differ by less than this are equal but for rounding.
@@ -29,6 +31,25 @@ impl Reading {
             Self::Farthest => {
                 let lead = peak + trough;
                 peak * f64::from(lead > rounding) + trough * f64::from(lead < -rounding)
+            }
+        }
+    }
+
+    /// The same in each lane of a vector.
+    #[inline(always)]
+    pub(crate) fn of_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(
+        self,
+        peak: V,
+        trough: V,
+        rounding: f32,
+    ) -> V {
+        let (lead, zero) = (peak + trough, V::splat(peak.token(), 0.0));
+        match self {
+            Self::Peak => peak,
+            Self::Trough => trough,
+            Self::Balance => lead,
+            Self::Farthest => {
+                lead.simd_gt(rounding).select(peak, lead.simd_lt(-rounding).select(trough, zero))
             }
         }
     }
@@ -198,7 +219,7 @@ impl Ranking {
 /// hides it wholly, so wider gaps are closed to that, and sums cannot overflow.
 fn weigh(scores: &[f64], power: f64) -> Vec<f64> {
     const WIDEST_GAP: f64 = 1e-15;
-    const LIGHTEST: f64 = 1e-150;
+    const LIGHTEST: f64 = 1e-60;
     if power == 0.0 {
         return vec![1.0; scores.len()];
     }

@@ -44,11 +44,14 @@ impl LogFactorials {
 
 /// ln of the sum of the exponentials, without overflow.
 pub fn log_sum_exp(terms: &[f64]) -> f64 {
+    /// Such a term is below the last bit of the largest.
+    const NEGLIGIBLE: f64 = -37.0;
     let largest = terms.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     if largest == f64::NEG_INFINITY {
         return largest;
     }
-    largest + libm::log(terms.iter().map(|term| libm::exp(term - largest)).sum())
+    let relative = terms.iter().map(|term| term - largest).filter(|&term| term > NEGLIGIBLE);
+    largest + libm::log(relative.map(libm::exp).sum())
 }
 
 #[cfg(test)]

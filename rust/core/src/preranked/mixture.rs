@@ -3,8 +3,13 @@
 //! A set is weighed by its chance in the whole mixture, not in the proposal that drew it. So it
 //! gets a large weight only if every proposal makes it unlikely.
 
+use std::array::from_fn;
+
+use fearless_simd::dispatch;
+
 use super::bins::Bin;
-use super::proposal::{Members, Proposal};
+use super::members::Members;
+use super::proposal::Proposal;
 use super::tail::Tail;
 use crate::random::Stream;
 use crate::special::log_sum_exp;
@@ -15,6 +20,8 @@ const BATCH: usize = 128;
 /// One batch can seem precise by chance.
 const FEWEST_DRAWS: usize = 2 * BATCH;
 const MOST_DRAWS: usize = 32 * BATCH;
+/// A set's chances in this many proposals are summed side by side.
+const BLOCK: usize = 16;
 
 pub struct Mixture {
     bins: Vec<Bin>,
@@ -22,9 +29,9 @@ pub struct Mixture {
     /// The chance that each proposal is chosen.
     shares: Vec<f64>,
     /// Each proposal's `log_base`, plus ln of its share.
-    log_bases: Vec<f64>,
-    /// The log odds of every proposal, a bin after another.
-    log_odds: Vec<f64>,
+    log_bases: Vec<[f64; BLOCK]>,
+    /// The log odds of each block of proposals, a bin after another.
+    log_odds: Vec<[f64; BLOCK]>,
 }
 
 impl Mixture {
@@ -33,11 +40,17 @@ impl Mixture {
         let log_total = log_sum_exp(log_shares);
         let log_shares = log_shares.iter().map(|log_share| log_share - log_total);
         let shares = log_shares.clone().map(libm::exp).collect();
-        let log_bases = (proposals.iter().zip(log_shares))
+        let log_bases: Vec<f64> = (proposals.iter().zip(log_shares))
             .map(|(proposal, log_share)| proposal.log_base + log_share)
             .collect();
-        let log_odds = (0..bins.len())
-            .flat_map(|bin| proposals.iter().map(move |proposal| proposal.log_odds[bin]))
+        let log_bases = (log_bases.chunks(BLOCK))
+            .map(|block| from_fn(|lane| block.get(lane).copied().unwrap_or(f64::NEG_INFINITY)))
+            .collect();
+        let of_bin = |block: &[Proposal], bin: usize| {
+            from_fn(|lane| block.get(lane).map_or(0.0, |proposal| proposal.log_odds[bin]))
+        };
+        let log_odds = (proposals.chunks(BLOCK))
+            .flat_map(|block| (0..bins.len()).map(move |bin| of_bin(block, bin)))
             .collect();
         Self { bins, proposals, shares, log_bases, log_odds }
     }
@@ -61,7 +74,8 @@ impl Mixture {
             for _ in 0..BATCH {
                 self.choose(stream).draw(&self.bins, stream, &mut members, &mut counts);
                 if reaches(members.take()) {
-                    log_weights.push(log_true_chance - self.log_chance(&counts, &mut by_proposal));
+                    dispatch!(context.level, _ => self.log_chances(&counts, &mut by_proposal));
+                    log_weights.push(log_true_chance - log_sum_exp(&by_proposal));
                 }
             }
             tail = mean_weight(&log_weights, drawn);
@@ -85,16 +99,19 @@ impl Mixture {
         &self.proposals[0]
     }
 
-    /// ln of the chance of drawing one particular set, which has `counts` members in the bins.
-    /// `by_proposal` is working memory.
-    fn log_chance(&self, counts: &[f64], by_proposal: &mut Vec<f64>) -> f64 {
-        by_proposal.clone_from(&self.log_bases);
-        for (count, log_odds) in counts.iter().zip(self.log_odds.chunks(self.proposals.len())) {
-            for (log_chance, log_odds) in by_proposal.iter_mut().zip(log_odds) {
-                *log_chance += count * log_odds;
+    /// For each proposal, ln of the chance that it is chosen and draws one particular set, which
+    /// has `counts` members in the bins.
+    #[inline(always)]
+    fn log_chances(&self, counts: &[f64], by_proposal: &mut Vec<f64>) {
+        by_proposal.clear();
+        let blocks = self.log_odds.chunks(self.bins.len());
+        for (log_bases, log_odds) in self.log_bases.iter().zip(blocks) {
+            let mut sums = *log_bases;
+            for (count, log_odds) in counts.iter().zip(log_odds) {
+                (0..BLOCK).for_each(|lane| sums[lane] += count * log_odds[lane]);
             }
+            by_proposal.extend(sums);
         }
-        log_sum_exp(by_proposal)
     }
 }
 

@@ -11,7 +11,8 @@
 //!
 //! 1. `plain` counts random sets. That gives the mean null score, and settles most p-values.
 //! 2. The unweighted sum without ties has an `exact` distribution, which is used instead.
-//! 3. A set that too few random ones reach goes on to `tail`, which runs the rest:
+//! 3. A set that too few random ones reach takes its tail from a `grid` of sizes and heights, or
+//!    where tails are not smooth, has its own. `tail` samples either, and runs the rest:
 //!    - `bins` cuts the ranking into runs of genes that are nearly alike;
 //!    - `cuts` finds the places where a set is most likely to reach the score, and `tilt` the odds
 //!      of membership under which a typical set does so at each;
@@ -29,7 +30,7 @@
 //!
 //! # Cost
 //!
-//! A plain draw takes O(G) for each distinct size G, besides keeping the largest set in order. A
+//! A plain draw takes O(G) for each 16 distinct sizes G. The grid has a few dozen nodes. A
 //! tail works on B bins and T tilts, a few dozen of each, and not on every gene: a draw takes about
 //! O(G + B T), and a try from 256 to 4,096 draws however small the p-value. There are at most three
 //! tries. Only the last, which explores, makes passes over all the genes.
@@ -38,16 +39,22 @@ mod bins;
 mod cuts;
 mod exact;
 mod explore;
+mod grid;
+mod members;
 mod mixture;
 mod plain;
 mod proposal;
 mod tail;
 mod tilt;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::running_sum::{Ranking, Reading};
 use crate::sets::Sets;
+use crate::special::LogFactorials;
 use crate::tally::{BySign, Sign};
 use crate::{Context, Outcome};
+use grid::{Grid, Node, Stencil};
 use plain::Counts;
 use tail::{Tail, Tails};
 
@@ -93,14 +100,26 @@ pub fn test(
         return test(context, &reversed, &sets, &settings);
     }
     let reading = settings.reading;
-    let scores: Vec<f64> = sets.iter().map(|places| ranking.score(places, reading)).collect();
-    let tally = plain::sample(context, ranking, sets, &scores, settings)?;
-    let tails =
-        BySign::new(Tails::new(ranking, reading), Tails::new(&reversed, reading.mirrored()));
-    let tester = Tester { ranking, settings, tails };
-    context.map(sets.len(), |set| {
-        let counts = Counts::new(&tally, set, scores[set], settings);
-        let p_value = tester.p_value(context, sets.get(set), scores[set], &counts)?;
+    let scores = context.map(sets.len(), |set| Ok(ranking.score(sets.get(set), reading)))?;
+    let factorials = LogFactorials::up_to(ranking.len());
+    let (tally, tails) = rayon::join(
+        || plain::sample(context, ranking, sets, &scores, settings),
+        || {
+            let at_top = Tails::new(ranking, reading, &factorials);
+            BySign::new(at_top, Tails::new(&reversed, reading.mirrored(), &factorials))
+        },
+    );
+    let (tally, grids) = (tally?, BySign::new(Grid::new(ranking), Grid::new(&reversed)));
+    let tester = Tester { ranking, settings, tails, grids };
+    let observe = |(set, (places, &score))| {
+        let places: &[u32] = places;
+        Observed { places, score, counts: Counts::new(&tally, set, places.len(), score, settings) }
+    };
+    let observed: Vec<Observed> = sets.iter().zip(&scores).enumerate().map(observe).collect();
+    let nodes = tester.sample_nodes(context, &observed)?;
+    context.map_each(observed.len(), |set| {
+        let (p_value, counts) =
+            (tester.p_value(context, &observed[set], &nodes)?, &observed[set].counts);
         context.advance(1);
         Ok(Estimate {
             log_p: p_value.log_p.min(0.0),
@@ -142,39 +161,74 @@ impl PValue {
     }
 }
 
+struct Observed<'a> {
+    places: &'a [u32],
+    score: f64,
+    counts: Counts,
+}
+
+/// The tails at the nodes that some set needs.
+type Nodes = BTreeMap<(Sign, Node), Option<Tail>>;
+
 struct Tester<'a> {
     ranking: &'a Ranking,
     settings: &'a Settings,
     /// A negative score is a positive one on the reversed ranking.
     tails: BySign<Tails<'a>>,
+    grids: BySign<Grid>,
 }
 
 impl Tester<'_> {
+    fn is_exact(&self) -> bool {
+        self.ranking.is_unweighted() && !self.ranking.joins_ties()
+    }
+
+    fn needs_tail(&self, set: &Observed) -> bool {
+        set.score != 0.0 && !self.is_exact() && set.counts.hits < ENOUGH_HITS
+    }
+
+    fn stencil(&self, set: &Observed) -> Option<Stencil> {
+        self.grids[set.counts.sign].stencil(set.places.len(), set.score.abs())
+    }
+
+    fn sample_nodes(&self, context: &Context, sets: &[Observed]) -> Outcome<Nodes> {
+        let mut wanted = BTreeSet::new();
+        for set in sets.iter().filter(|set| self.needs_tail(set)) {
+            let nodes = self.stencil(set).into_iter().flat_map(|stencil| stencil.nodes());
+            wanted.extend(nodes.map(|node| (set.counts.sign, node)));
+        }
+        let wanted = Vec::from_iter(wanted);
+        let tails = context.map_each(wanted.len(), |index| {
+            let (sign, node) = wanted[index];
+            let Some((size, height)) = self.grids[sign].place_of(node) else { return Ok(None) };
+            self.tails[sign].at_node(context, size, height, self.settings.seed)
+        })?;
+        Ok(wanted.into_iter().zip(tails).collect())
+    }
+
     /// By the best method that applies.
-    fn p_value(
-        &self,
-        context: &Context,
-        places: &[u32],
-        score: f64,
-        counts: &Counts,
-    ) -> Outcome<PValue> {
-        let genes = self.ranking.len();
+    fn p_value(&self, context: &Context, set: &Observed, nodes: &Nodes) -> Outcome<PValue> {
+        let (&Observed { places, score, ref counts }, genes) = (set, self.ranking.len());
         if score == 0.0 {
             return Ok(PValue::exact(0.0));
         }
-        if self.ranking.is_unweighted() && !self.ranking.joins_ties() {
+        if self.is_exact() {
             let two_sided = self.settings.reading == Reading::Farthest;
             return Ok(PValue::exact(exact::log_p(genes, places.len(), score.abs(), two_sided)));
         }
         let counted = counts.p_value();
-        if counts.hits >= ENOUGH_HITS {
+        if !self.needs_tail(set) {
             return Ok(counted);
         }
-        let from_its_end = match counts.sign {
-            Sign::Positive => places.to_vec(),
-            Sign::Negative => mirror(places, genes),
-        };
-        let tail = self.tails[counts.sign].estimate(context, from_its_end, self.settings.seed)?;
+        let tail_at = |node| nodes[&(counts.sign, node)];
+        let mut tail = self.stencil(set).and_then(|stencil| stencil.interpolate(tail_at));
+        if tail.is_none() {
+            let from_its_end = match counts.sign {
+                Sign::Positive => places.to_vec(),
+                Sign::Negative => mirror(places, genes),
+            };
+            tail = self.tails[counts.sign].estimate(context, from_its_end, self.settings.seed)?;
+        }
         let sampled = tail.map(|tail| PValue::of_tail(&tail, counts, self.settings.draws));
         Ok(sampled.filter(|sampled| is_better(sampled, &counted, counts.hits)).unwrap_or(counted))
     }

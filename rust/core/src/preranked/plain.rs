@@ -1,14 +1,115 @@
 //! Plain sampling: random sets, counted against the observed ones.
+//!
+//! A draw is one sequence of genes, whose first G make its set of size G. Its genes are sorted once,
+//! and one pass over them walks 16 sizes, a size to a lane.
 
+use fearless_simd::{dispatch, f32x16, prelude::*};
+
+use super::members::Members;
 use super::{PValue, Settings};
 use crate::random::Stream;
 use crate::running_sum::{Ranking, Reading};
 use crate::sets::Sets;
 use crate::special::trigamma;
-use crate::tally::{Counter, Precision, Sign, Tally, Thresholds};
+use crate::tally::{BySign, Sign};
 use crate::{Context, Outcome};
 
-/// Tallies random sets. Each draw grows one set a gene at a time, so it serves every size.
+const LANES: usize = 16;
+const DRAWS_AT_ONCE: usize = 64;
+/// This lifts the lightest weights into the range of single precision.
+const WEIGHT_SCALE: f64 = 1e30;
+/// Scores that differ by less than this are equal but for rounding.
+const ROUNDING: f32 = 2e-6;
+/// Scores are summed as whole numbers of these steps, which add up alike in any order.
+const STEPS: f32 = (1 << 24) as f32;
+
+/// A gene of a draw.
+#[derive(Clone, Copy, Default)]
+struct Member {
+    /// How many were drawn before it.
+    turn: f32,
+    weight: f32,
+    /// The genes walked before and after its step.
+    start: f32,
+    end: f32,
+}
+
+struct Drawer<'a> {
+    ranking: &'a Ranking,
+    chosen: Members,
+    turn_of: Vec<u32>,
+    /// The weight of the first so many.
+    totals: Vec<f32>,
+    members: Vec<Member>,
+}
+
+impl Drawer<'_> {
+    fn weight(ranking: &Ranking, place: usize) -> f64 {
+        ranking.weights()[place] * WEIGHT_SCALE
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, size: usize, mut stream: Stream) {
+        let (ranking, mut total) = (self.ranking, 0.0);
+        self.totals.truncate(1);
+        while self.totals.len() <= size {
+            let place = stream.below(ranking.len());
+            if !self.chosen.contains(place) {
+                self.chosen.insert(place);
+                self.turn_of[place] = self.totals.len() as u32 - 1;
+                total += Self::weight(ranking, place);
+                self.totals.push(total as f32);
+            }
+        }
+        self.members.clear();
+        self.members.extend(self.chosen.take().iter().map(|&place| {
+            let [start, end] = ranking.step(place).map(|walked| walked as f32);
+            let weight = Self::weight(ranking, place as usize) as f32;
+            Member { turn: self.turn_of[place as usize] as f32, weight, start, end }
+        }));
+    }
+
+    /// The draw's scores at `sizes`. It then keeps only the genes of the sets below `next_size`.
+    ///
+    /// At a gene that is not yet in a lane's set, that lane reads some inner point of its sum.
+    #[inline(always)]
+    fn walk<S: Simd>(&mut self, simd: S, sizes: &[f32; LANES], next_size: f32) -> [f32x16<S>; 2] {
+        let total = f32x16::from_fn(simd, |lane| self.totals[sizes[lane] as usize]);
+        let (sizes, zero) = (f32x16::load_array_ref(simd, sizes), f32x16::splat(simd, 0.0));
+        let fall = total / (sizes - self.ranking.len() as f32);
+        // The sum falls at every gene, so a member's step makes up for its own fall.
+        let (mut gained, mut peak, mut trough, mut kept) = (zero, zero, zero, 0);
+        for index in 0..self.members.len() {
+            let member = self.members[index];
+            let step = sizes.simd_gt(member.turn).select(-fall + member.weight, zero);
+            trough = trough.min(fall * member.start + gained);
+            gained += step;
+            peak = peak.max(fall * member.end + gained);
+            self.members[kept] = member;
+            kept += usize::from(member.turn < next_size);
+        }
+        self.members.truncate(kept);
+        [peak, trough].map(|height| total.simd_gt(0.0).select(height / total, zero))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Side {
+    draws: u64,
+    steps: u64,
+}
+
+/// For each distinct size, its random sets of either sign; and for each set, those that reach it.
+pub struct Tally {
+    sizes: Vec<usize>,
+    by_size: Vec<BySign<Side>>,
+    hits: Vec<u64>,
+}
+
+fn sign_of(score: f64, reading: Reading) -> Sign {
+    if score < 0.0 || reading == Reading::Trough { Sign::Negative } else { Sign::Positive }
+}
+
 pub fn sample(
     context: &Context,
     ranking: &Ranking,
@@ -16,39 +117,88 @@ pub fn sample(
     scores: &[f64],
     settings: &Settings,
 ) -> Outcome<Tally> {
-    let observed: Vec<f32> = scores.iter().map(|&score| score as f32).collect();
-    let thresholds = Thresholds::new(&observed, None, Precision { bound: 1.0, slack: 0.0 });
     let mut sizes: Vec<usize> = sets.iter().map(<[u32]>::len).collect();
-    sizes.sort_unstable();
+    sizes.sort_unstable_by(|a, b| b.cmp(a));
     sizes.dedup();
-    let workers = context.share(
-        0..settings.draws,
-        || (Counter::new(&thresholds), vec![0.0; sets.largest() + 1], Vec::new()),
-        |(counter, by_size, by_set), draw| {
-            let mut stream = Stream::new(settings.seed, draw);
-            let mut places = Vec::with_capacity(by_size.len());
-            for &size in &sizes {
-                grow(&mut places, size, ranking.len(), &mut stream);
-                by_size[size] = ranking.score(&places, settings.reading) as f32;
+    let groups: Vec<[f32; LANES]> = (sizes.chunks(LANES))
+        .map(|group| std::array::from_fn(|lane| group[lane.min(group.len() - 1)] as f32))
+        .collect();
+    let empty = || Tally {
+        sizes: sizes.clone(),
+        by_size: vec![BySign::new(Side::default(), Side::default()); sizes.len()],
+        hits: vec![0; sets.len()],
+    };
+    let rows: Vec<usize> = {
+        let tally = empty();
+        sets.iter().map(|set| tally.row_of(set.len())).collect()
+    };
+    let new_worker = || {
+        let (chosen, turn_of) = (Members::new(ranking.len()), vec![0; ranking.len()]);
+        let drawer = Drawer { ranking, chosen, turn_of, totals: vec![0.0], members: Vec::new() };
+        (drawer, vec![[0.0; DRAWS_AT_ONCE]; LANES * groups.len()], empty())
+    };
+    let starts = (0..settings.draws).step_by(DRAWS_AT_ONCE);
+    let workers = context.share(starts, new_worker, |(drawer, null, tally), start| {
+        let count = (settings.draws - start).min(DRAWS_AT_ONCE as u64) as usize;
+        dispatch!(context.level, simd => {
+            for draw in 0..count {
+                drawer.draw(sizes[0], Stream::new(settings.seed, start + draw as u64));
+                for (group, rows) in null.chunks_mut(LANES).enumerate() {
+                    let next_size = groups.get(group + 1).map_or(0.0, |sizes| sizes[0]);
+                    let [peak, trough] = drawer.walk(simd, &groups[group], next_size);
+                    let scores = settings.reading.of_lanes(peak, trough, ROUNDING);
+                    rows.iter_mut().zip(*scores).for_each(|(row, score)| row[draw] = score);
+                }
             }
-            by_set.clear();
-            by_set.extend(sets.iter().map(|set| by_size[set.len()]));
-            counter.add(context.level, by_set);
-            context.advance(1);
-            Ok(())
-        },
-    )?;
-    Ok(Counter::total(workers.into_iter().map(|(counter, ..)| counter)))
+            tally.add(null, count, &rows, scores, settings.reading);
+        });
+        context.advance(count);
+        Ok(())
+    })?;
+    Ok(workers.into_iter().map(|(.., tally)| tally).fold(empty(), Tally::merge))
 }
 
-/// Adds random places to the ascending `places` until there are `size`.
-#[inline]
-fn grow(places: &mut Vec<u32>, size: usize, genes: usize, stream: &mut Stream) {
-    while places.len() < size {
-        let place = stream.below(genes) as u32;
-        if let Err(slot) = places.binary_search(&place) {
-            places.insert(slot, place);
+impl Tally {
+    fn row_of(&self, size: usize) -> usize {
+        self.sizes.partition_point(|&other| other > size)
+    }
+
+    /// `null` has `count` scores for each size, and `rows` each set's place among them.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        null: &[[f32; DRAWS_AT_ONCE]],
+        count: usize,
+        rows: &[usize],
+        scores: &[f64],
+        reading: Reading,
+    ) {
+        let direction = |sign| if sign == Sign::Positive { 1.0 } else { -1.0 };
+        for (sides, row) in self.by_size.iter_mut().zip(null) {
+            for sign in [Sign::Positive, Sign::Negative] {
+                let sizes = row[..count].iter().map(|score| (score * direction(sign)).max(0.0));
+                sides[sign].draws +=
+                    u64::from(sizes.clone().map(|size| u32::from(size > 0.0)).sum::<u32>());
+                sides[sign].steps +=
+                    u64::from(sizes.map(|size| (size * STEPS) as u32).sum::<u32>());
+            }
         }
+        for ((hits, &row), &score) in self.hits.iter_mut().zip(rows).zip(scores) {
+            let (way, least) = (direction(sign_of(score, reading)), score.abs() as f32 - ROUNDING);
+            let reaches = |drawn: &f32| u32::from(drawn * way >= least.max(f32::MIN_POSITIVE));
+            *hits += u64::from(null[row][..count].iter().map(reaches).sum::<u32>());
+        }
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        self.hits.iter_mut().zip(other.hits).for_each(|(hits, more)| *hits += more);
+        for (sides, more) in self.by_size.iter_mut().zip(other.by_size) {
+            for sign in [Sign::Positive, Sign::Negative] {
+                sides[sign].draws += more[sign].draws;
+                sides[sign].steps += more[sign].steps;
+            }
+        }
+        self
     }
 }
 
@@ -65,20 +215,24 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn new(tally: &Tally, set: usize, score: f64, settings: &Settings) -> Self {
-        let is_negative = score < 0.0 || settings.reading == Reading::Trough;
-        let sign = if is_negative { Sign::Negative } else { Sign::Positive };
-        let (positive_sum, negative_sum) = (tally.positive_sum[set], tally.negative_sum[set]);
-        let (same_sign, hits, own_sum, other_sum) = match sign {
-            Sign::Positive => (tally.positive[set], tally.above[set], positive_sum, negative_sum),
-            Sign::Negative => (tally.negative[set], tally.below[set], negative_sum, positive_sum),
-        };
+    pub fn new(tally: &Tally, set: usize, size: usize, score: f64, settings: &Settings) -> Self {
+        let (sign, sides) = (sign_of(score, settings.reading), &tally.by_size[tally.row_of(size)]);
+        let same_sign = sides[sign].draws;
         let pool = if settings.reading == Reading::Farthest { same_sign } else { settings.draws };
-        let null_size = match same_sign {
-            0 => tally.sum(other_sum) / settings.draws as f64,
-            _ => tally.sum(own_sum) / pool as f64,
+        let null_steps = match same_sign {
+            0 => {
+                (sides[Sign::Positive].steps + sides[Sign::Negative].steps) as f64
+                    / settings.draws as f64
+            }
+            _ => sides[sign].steps as f64 / pool as f64,
         };
-        Self { sign, same_sign, hits, pool, null_size }
+        Self {
+            sign,
+            same_sign,
+            hits: tally.hits[set],
+            pool,
+            null_size: null_steps / f64::from(STEPS),
+        }
     }
 
     /// The observed set counts as one of the hits. The error is the deviation of the logarithm of

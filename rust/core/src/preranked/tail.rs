@@ -27,6 +27,7 @@ const FLATTENING: f64 = 0.7;
 /// A stream is keyed by the height without these last bits, which rounding may change.
 const UNSTEADY_BITS: u32 = 20;
 
+#[derive(Clone, Copy)]
 pub struct Tail {
     pub log_p: f64,
     /// The standard error, relative to the estimate.
@@ -44,7 +45,7 @@ pub struct Tails<'a> {
     ranking: &'a Ranking,
     reading: Reading,
     bins: Bins,
-    factorials: LogFactorials,
+    factorials: &'a LogFactorials,
     /// The weights above 0, ascending.
     lightest_first: Vec<SortedWeight>,
 }
@@ -55,14 +56,37 @@ struct SortedWeight {
 }
 
 impl<'a> Tails<'a> {
-    pub fn new(ranking: &'a Ranking, reading: Reading) -> Self {
+    pub fn new(ranking: &'a Ranking, reading: Reading, factorials: &'a LogFactorials) -> Self {
         Self {
             ranking,
             reading,
             bins: Bins::new(ranking),
-            factorials: LogFactorials::up_to(ranking.len()),
+            factorials,
             lightest_first: sort_weights(ranking.weights()),
         }
+    }
+
+    /// The chance that a random set of `size` reaches `height`, if tilting can find it.
+    pub fn at_node(
+        &self,
+        context: &Context,
+        size: usize,
+        height: f64,
+        seed: u64,
+    ) -> Outcome<Option<Tail>> {
+        let (goal, mut stream) = self.goal(size, height, seed);
+        let mut tilted = self.by_tilting(context, &goal, &goal, &mut stream)?;
+        if tilted.is_none() {
+            tilted = self.by_tilting(context, &goal, &eased(&goal), &mut stream)?;
+        }
+        Ok(tilted.filter(|tail| tail.error < 2.0 * DOUBTFUL_ERROR))
+    }
+
+    fn goal(&self, size: usize, height: f64, seed: u64) -> (Goal, Stream) {
+        let goal =
+            Goal { genes: self.ranking.len(), size, height, usual_weight: self.usual_weight(size) };
+        // Keyed by the goal and not by the set's place, so that the order of sets has no effect.
+        (goal, Stream::within(seed, size as u64, height.to_bits() >> UNSTEADY_BITS))
     }
 
     /// The chance that a random set scores as high as the one at `places`, unless no draw did.
@@ -72,21 +96,16 @@ impl<'a> Tails<'a> {
         places: Vec<u32>,
         seed: u64,
     ) -> Outcome<Option<Tail>> {
-        let (genes, size) = (self.ranking.len(), places.len());
         let height = self.ranking.score(&places, self.reading);
-        let goal = Goal { genes, size, height, usual_weight: self.usual_weight(size) };
-        // Keyed by the goal and not by the set's place, so that the order of sets has no effect.
-        let mut stream = Stream::within(seed, size as u64, height.to_bits() >> UNSTEADY_BITS);
+        let (goal, mut stream) = self.goal(places.len(), height, seed);
         let tilted = self.by_tilting(context, &goal, &goal, &mut stream)?;
         if tilted.as_ref().is_some_and(|tail| tail.error < DOUBTFUL_ERROR) {
             return Ok(tilted);
         }
-        let lower =
-            Goal { height: height * (1.0 - EASING / goal.others()).max(LOWEST_AIM), ..goal };
-        let eased = self.by_tilting(context, &goal, &lower, &mut stream)?;
+        let lowered = self.by_tilting(context, &goal, &eased(&goal), &mut stream)?;
         let learnt = self.by_exploring(context, &goal, places, &mut stream)?;
         // A proposal that fits badly misses sets, so gives too small an estimate.
-        let tries = [tilted, eased, learnt].into_iter().flatten();
+        let tries = [tilted, lowered, learnt].into_iter().flatten();
         Ok(tries.max_by(|a, b| a.lower_limit().total_cmp(&b.lower_limit())))
     }
 
@@ -119,7 +138,7 @@ impl<'a> Tails<'a> {
             context.check()?;
             let log_odds = bins.iter().map(|bin| tilt.log_odds(aim, bin)).collect();
             let proposal = dispatch!(context.level, _ => {
-                Proposal::new(&bins, log_odds, goal.size, &self.factorials)
+                Proposal::new(&bins, log_odds, goal.size, self.factorials)
             });
             if let Some(proposal) = proposal {
                 proposals.push(proposal);
@@ -142,7 +161,7 @@ impl<'a> Tails<'a> {
     ) -> Outcome<Option<Tail>> {
         let reaches = |places: &[u32]| self.reaches(places, goal);
         let (bins, log_odds) = explore::learn(context, goal.genes, places, reaches, stream)?;
-        let Some(proposal) = Proposal::new(&bins, log_odds, goal.size, &self.factorials) else {
+        let Some(proposal) = Proposal::new(&bins, log_odds, goal.size, self.factorials) else {
             return Ok(None);
         };
         self.sample(context, goal, &Mixture::new(bins, vec![proposal], &[0.0]), stream)
@@ -159,6 +178,10 @@ impl<'a> Tails<'a> {
         let reaches = |places: &[u32]| self.reaches(places, goal);
         mixture.estimate(context, goal.genes, log_true_chance, reaches, stream)
     }
+}
+
+fn eased(goal: &Goal) -> Goal {
+    Goal { height: goal.height * (1.0 - EASING / goal.others()).max(LOWEST_AIM), ..*goal }
 }
 
 fn sort_weights(weights: &[f64]) -> Vec<SortedWeight> {

@@ -18,7 +18,7 @@ const WHOLE_SHARE: u64 = 1 << 36;
 /// The most draws whose sums and shares fit their integers.
 pub const MOST_DRAWS: u64 = 100_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sign {
     Positive,
     Negative,

@@ -129,10 +129,9 @@ impl Walk {
             padding.fill(u32::MAX);
             network.sort(simd, buffer);
             let (peak, trough) = self.extremes(simd, &buffer[..members.len() * width], total);
+            let by_lane = self.reading.of_lanes(peak, trough, ROUNDING);
             for (lane, row) in scores.chunks_exact_mut(self.len()).enumerate() {
-                let score =
-                    self.reading.of(peak[lane].into(), trough[lane].into(), ROUNDING.into());
-                row[slot as usize] = score as f32;
+                row[slot as usize] = by_lane[lane];
             }
         }
         Ok(())
