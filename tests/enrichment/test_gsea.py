@@ -118,10 +118,34 @@ def test_another_seed_gives_another_null(study):
     assert not sw.gsea(*study).table["nes"].equals(sw.gsea(*study, seed=1).table["nes"])
 
 
-def test_drawing_the_null_twice_equals_keeping_it(study, monkeypatch):
-    kept = sw.gsea(*study)
-    monkeypatch.setattr("setwise.engine.null._MOST_KEPT", 0)
-    made_up.assert_same(sw.gsea(*study), kept)
+def test_scales_from_the_first_draws_change_little_and_no_p_value(study, monkeypatch):
+    of_all = sw.gsea(*study, permutations=4000).table
+    monkeypatch.setattr("setwise.engine.null._FEWEST_KEPT", 0)
+    of_first = sw.gsea(*study, permutations=4000).table.loc[of_all.index]
+    assert of_first["p_value"].equals(of_all["p_value"])
+    assert not of_first["nes"].equals(of_all["nes"])
+    assert np.allclose(of_first["nes"], of_all["nes"], rtol=0.05)
+    assert np.allclose(of_first["fdr"], of_all["fdr"], atol=0.05)
+
+
+def test_the_first_of_all_labellings_are_a_fair_sample_of_them(monkeypatch):
+    expression, labels = made_up.noise(300, 16), made_up.classes(8, 8)
+    expression.iloc[:30, :8] += 2
+    study = expression, labels, {"up": expression.index[:30]}
+    of_all = sw.gsea(*study, permutations=20_000)
+    monkeypatch.setattr("setwise.engine.null._FEWEST_KEPT", 0)
+    of_first = sw.gsea(*study, permutations=20_000)
+    assert of_first.params["enumerated"]
+    assert np.allclose(of_first.table["nes"], of_all.table["nes"], rtol=0.04)
+
+
+def test_patients_as_a_covariate_give_the_test_of_patients_as_blocks():
+    expression, labels = made_up.noise(200, 24), ["a", "b"] * 12
+    sets = made_up.random_sets(expression.index, 5, (15, 30))
+    patients = pd.Series([f"p{n // 2}" for n in range(24)], expression.columns, name="patient")
+    adjusted = sw.gsea(expression, labels, sets, covariates=patients)
+    made_up.assert_same(adjusted.table, sw.gsea(expression, labels, sets, blocks=patients).table)
+    assert "within each level of 'patient'" in adjusted.methods
 
 
 def test_more_rows_than_sixteen_bits_count():

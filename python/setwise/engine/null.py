@@ -1,5 +1,6 @@
 """Runs the permutation engine, here or on a cluster, and adds up its tallies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
@@ -18,8 +19,10 @@ from setwise.engine.work import Work
 #: What to hand back of each draw, besides its part in the tally.
 Keep = Literal["nothing", "largest", "scores"]
 
-#: Null scores are kept for the second pass up to this many; beyond it they are drawn again.
-_MOST_KEPT = 64_000_000
+#: Scales come from the first draws, whose scores are kept until then: from `_FEWEST_FIRST`, and
+#: from more or fewer to keep the number of scores within these bounds.
+_FEWEST_FIRST = 1000
+_FEWEST_KEPT, _MOST_KEPT = 8_000_000, 64_000_000
 _SMALLEST_SHARD = 64
 
 
@@ -90,7 +93,6 @@ class Null:
         distinct = scoring.labellings().enumerated if scoring.null == "labels" else None
         self.enumerated = distinct is not None
         self.draws = distinct or scoring.permutations
-        self._kept: Singles | None = None
 
     @cached_property
     def _engine(self) -> _core.Engine:
@@ -103,12 +105,15 @@ class Null:
 
     def run(self, scales: Floats | None, keep: Keep = "nothing") -> Draws:
         """The tally of all draws. `scales` has each item's factors for its two signs."""
+        self._work.bar.start("Permutations", self.draws)
+        return self._run(range(self.draws), scales, keep)
+
+    def _run(self, span: range, scales: Floats | None, keep: Keep) -> Draws:
         work = self._work
-        work.bar.start("Permutations", self.draws)
         if work.cluster is None:
-            drawn = self._engine.run(work.runner, 0, self.draws, scales, keep)
+            drawn = self._engine.run(work.runner, span.start, span.stop, scales, keep)
             return Draws(drawn.tally, drawn.kept)
-        shards = work.split(self.draws, _SMALLEST_SHARD)
+        shards = [span[part.start : part.stop] for part in work.split(len(span), _SMALLEST_SHARD)]
         parts = work.map(partial(_run_shard, scales, keep), self._job, shards)
         tally, first_kept = next(parts)
         kept = [first_kept]
@@ -117,17 +122,19 @@ class Null:
             kept.append(part.kept)
         return Draws(tally, np.concatenate(kept))
 
-    def first_pass(self, items: int) -> _core.Tally:
-        """The tally of each item against its own null, from which its scales follow."""
-        fits = self.draws * items <= _MOST_KEPT
-        tally, kept = self.run(None, "scores" if fits else "nothing")
-        self._kept = kept if fits else None
-        return tally
-
-    def second_pass(self, scales: Floats) -> _core.Tally:
-        if self._kept is None:
-            return self.run(scales).tally
-        return self._engine.recount(self._work.runner, self._kept, scales)
+    def run_scaled(self, scales_of: Callable[[_core.Tally], Floats]) -> tuple[_core.Tally, Floats]:
+        """The tally of all draws, in one pass, with the scales that follow from the first ones."""
+        items = len(self._engine.observed)
+        fitting = np.clip(_FEWEST_FIRST, _FEWEST_KEPT // items, _MOST_KEPT // items + 1)
+        first = min(int(fitting), self.draws)
+        self._work.bar.start("Permutations", self.draws)
+        tally, kept = self._run(range(first), None, "scores")
+        scales = scales_of(tally)
+        tally = self._engine.recount(self._work.runner, kept, scales)
+        del kept
+        if first < self.draws:
+            tally += self._run(range(first, self.draws), scales, "nothing").tally
+        return tally, scales
 
     def p_value(self, hits: Integers, draws: Integers | None = None) -> Floats:
         return sampled_p(hits, self.draws if draws is None else draws, enumerated=self.enumerated)

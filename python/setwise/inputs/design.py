@@ -120,6 +120,18 @@ def as_design_for_folds(
     return replace(design, blocks=codes, block_name=name)
 
 
+def with_category_as_blocks(design: Design, least_levels: int) -> Design | None:
+    """The same model, with the covariate that has most levels as its blocks, if it has none."""
+    sheet = design.covariate_sheet
+    levels = {name: len(levels_of(c)) for name, c in sheet.items() if not is_measurement(c)}
+    if design.block_name is not None or max(levels.values(), default=0) < least_levels:
+        return None
+    name = str(max(levels, key=levels.__getitem__))
+    codes, rest = pd.factorize(ids.clean(sheet[name]))[0], sheet.drop(columns=name)
+    columns, _ = choose_columns(rest, codes, Notes())
+    return Design(design.phenotype, codes, columns, name, tuple(rest.columns), rest)
+
+
 def _in_blocks(
     phenotype: Phenotype, blocks: Ids, name: str, samples: Ids, notes: Notes
 ) -> tuple[Phenotype, Integers]:

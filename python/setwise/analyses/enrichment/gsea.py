@@ -165,20 +165,18 @@ def gsea(
 
 def _significance(es: Floats, null: Null, *, broad: bool) -> dict[str, Any]:
     is_down = es < 0
-    own = null.first_pass(len(es))
-    up_scale, down_scale = _scales(own)
-    nes = es * np.where(is_down, down_scale, up_scale)
-    pooled = null.second_pass(np.column_stack([up_scale, down_scale]))
+    tally, scales = null.run_scaled(_scales)
+    nes = es * np.where(is_down, scales[:, 1], scales[:, 0])
 
-    as_extreme = np.where(is_down, own.below, own.above)
-    p_value = null.p_value(as_extreme, np.where(is_down, own.negative, own.positive))
-    of_its_sign = np.where(is_down, pooled.lowest, pooled.highest)
-    fwer = null.p_value(of_its_sign if broad else pooled.largest)
+    as_extreme = np.where(is_down, tally.below, tally.above)
+    p_value = null.p_value(as_extreme, np.where(is_down, tally.negative, tally.positive))
+    of_its_sign = np.where(is_down, tally.lowest, tally.highest)
+    fwer = null.p_value(of_its_sign if broad else tally.largest)
     p_value[es == 0] = fwer[es == 0] = 1
     if broad:
-        fdr = _broads_fdr(nes, own, pooled)
+        fdr = _broads_fdr(nes, tally)
     else:
-        fdr = np.maximum(null.false_discovery_rate(pooled.pooled, np.abs(nes)), p_value.min())
+        fdr = np.maximum(null.false_discovery_rate(tally.pooled, np.abs(nes)), p_value.min())
     return {
         "es": es,
         "nes": nes,
@@ -190,16 +188,16 @@ def _significance(es: Floats, null: Null, *, broad: bool) -> dict[str, Any]:
     }
 
 
-def _scales(own: _core.Tally) -> tuple[Floats, Floats]:
+def _scales(tally: _core.Tally) -> Floats:
     """One over the mean size of each set's positive null scores, and of its negative ones."""
-    up = own.positive_sum / np.maximum(own.positive, 1)
-    down = own.negative_sum / np.maximum(own.negative, 1)
+    up = tally.positive_sum / np.maximum(tally.positive, 1)
+    down = tally.negative_sum / np.maximum(tally.negative, 1)
     # A sign that the null never took borrows the other's scale.
     up, down = np.where(up > 0, up, down), np.where(down > 0, down, up)
-    return 1 / np.where(up > 0, up, 1), 1 / np.where(down > 0, down, 1)
+    return 1 / np.column_stack([np.where(up > 0, up, 1), np.where(down > 0, down, 1)])
 
 
-def _broads_fdr(nes: Floats, own: _core.Tally, pooled: _core.Tally) -> Floats:
+def _broads_fdr(nes: Floats, tally: _core.Tally) -> Floats:
     """For each sign, the null's share of scores as extreme, over the observed share."""
     fdr = np.ones(len(nes))
 
@@ -210,8 +208,8 @@ def _broads_fdr(nes: Floats, own: _core.Tally, pooled: _core.Tally) -> Floats:
         # Shares are summed in steps, which must not take 0.05 below itself.
         fdr[side] = rate.round(9)
 
-    fill(nes > 0, pooled.positive_share / np.maximum(pooled.positive_draws, 1), own.positive.sum())
-    fill(nes < 0, pooled.negative_share / np.maximum(pooled.negative_draws, 1), own.negative.sum())
+    fill(nes > 0, tally.positive_share / np.maximum(tally.positive_draws, 1), tally.positive.sum())
+    fill(nes < 0, tally.negative_share / np.maximum(tally.negative_draws, 1), tally.negative.sum())
     return fdr
 
 

@@ -1,6 +1,6 @@
 """What the tests that permute or rotate samples share: `gsea`, `max_es` and `rank_genes`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal, get_args
 
 import numpy as np
@@ -20,6 +20,7 @@ from setwise.engine import scoring as scorings
 from setwise.engine.null import Null, Statistic
 from setwise.engine.scoring import Scoring
 from setwise.engine.work import Work
+from setwise.inputs.design import with_category_as_blocks
 from setwise.results.settings import Settings
 
 METRIC_HELP = Help(
@@ -42,6 +43,7 @@ SdFloor = Annotated[
 ]
 Convention = Literal["setwise", "broad"]
 
+_MANY_LEVELS = 10
 _BROAD_SD_FLOOR = 0.2
 _METRICS_IN_WORDS = {
     "signal_to_noise": "the signal-to-noise ratio",
@@ -163,7 +165,7 @@ def _scoring(study: Study, asked: _Asked, plain_metric: scorings.Metric, notes: 
             raise InputError("No gene can be scored, as their values are constant or missing.")
         notes.dropped(study.genes[~is_scorable], "gene", "with constant or too few values")
         rows = rows[is_scorable[rows]]
-    return Scoring(
+    scoring = Scoring(
         values=study.values,
         rows=rows,
         design=study.design,
@@ -173,6 +175,18 @@ def _scoring(study: Study, asked: _Asked, plain_metric: scorings.Metric, notes: 
         permutations=asked.permutations,
         seed=asked.seed,
     )
+    return _within_levels(scoring, notes)
+
+
+def _within_levels(scoring: Scoring, notes: Notes) -> Scoring:
+    """As blocks, a covariate of many levels gives the same scores, and costs nothing a level."""
+    design = with_category_as_blocks(scoring.design, _MANY_LEVELS)
+    # Too few labellings within the levels would coarsen the p-values.
+    if design is None or (blocked := replace(scoring, design=design)).labellings().enumerated:
+        return scoring
+    if scoring.null == "labels":
+        notes.method(f"Samples were permuted within each level of {design.block_name!r}.")
+    return blocked
 
 
 def _scorable(study: Study) -> Mask:

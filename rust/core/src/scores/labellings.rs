@@ -3,6 +3,10 @@
 use super::Draw;
 use crate::random::Stream;
 
+/// Enumeration moves by this many labellings, so that its first draws are a fair sample of all. It
+/// is a prime above the most draws, so every labelling is still reached.
+const STRIDE: u64 = 2_654_435_761;
+
 #[derive(Clone)]
 pub struct Labellings {
     /// For each block, its samples grouped by kind. Swapping two of a kind changes nothing.
@@ -48,6 +52,9 @@ impl Labellings {
         let mut donors: Vec<u32> = (0..self.samples as u32).collect();
         let Draw::Null(mut index) = draw else { return donors };
         let mut stream = Stream::new(self.seed, index);
+        if let Some(count) = self.enumerated {
+            index = index * STRIDE % count;
+        }
         for groups in &self.blocks {
             let samples = groups.concat();
             let mut order = samples.clone();

@@ -11,6 +11,8 @@ use super::precision::FixedPoint;
 use super::thresholds::Pooled;
 use super::{BySign, Sign, Tally, Thresholds, WHOLE_SHARE};
 
+const BATCH: usize = 256;
+
 pub struct Counter<'a> {
     thresholds: &'a Thresholds,
     fixed_point: FixedPoint,
@@ -20,6 +22,8 @@ pub struct Counter<'a> {
     scores: Vec<Scores>,
     extremes: Vec<Extremes>,
     signed_draws: BySign<u64>,
+    /// Working memory for one draw's scaled sizes.
+    sizes: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,13 +50,17 @@ impl<'a> Counter<'a> {
             scores: vec![Scores::default(); levels + 1],
             extremes: vec![Extremes::default(); levels + 1],
             signed_draws: BySign::default(),
+            sizes: vec![0.0; thresholds.own.len()],
         }
     }
 
     /// Counts one draw. Returns its largest scaled size, or 0 if there are no scales.
     pub fn add(&mut self, level: Level, scores: &[f32]) -> f32 {
-        dispatch!(level, _ => self.add_own(scores));
-        self.thresholds.pooled.as_ref().map_or(0.0, |pooled| self.add_pooled(pooled, scores))
+        dispatch!(level, _ => {
+            self.add_own(scores);
+            let Some(pooled) = &self.thresholds.pooled else { return 0.0 };
+            self.add_pooled(pooled, scores)
+        })
     }
 
     /// A loop for each field, as such loops vectorise.
@@ -69,23 +77,37 @@ impl<'a> Counter<'a> {
         add_each(&mut tally.below, with_thresholds().map(|(score, &size)| score <= -size));
     }
 
+    /// Each step is a loop of its own, so that its reads from memory overlap.
+    #[inline(always)]
     fn add_pooled(&mut self, pooled: &Pooled, scores: &[f32]) -> f32 {
-        let positives = scores.iter().filter(|&&score| score > 0.0).count() as u64;
-        let negatives = scores.iter().filter(|&&score| score < 0.0).count() as u64;
+        let positives = u64::from(scores.iter().map(|&score| u32::from(score > 0.0)).sum::<u32>());
+        let negatives = u64::from(scores.iter().map(|&score| u32::from(score < 0.0)).sum::<u32>());
         let share = BySign::new(WHOLE_SHARE / positives.max(1), WHOLE_SHARE / negatives.max(1));
-        let (mut highest, mut lowest) = (0f32, 0f32);
-        for (&score, scale) in scores.iter().zip(&pooled.scales) {
-            let sign = Sign::of(score);
-            let scaled = score * scale[sign];
-            highest = if scaled > highest { scaled } else { highest };
-            lowest = if scaled < lowest { scaled } else { lowest };
-            let alike = &mut self.scores[pooled.reached(scaled.abs())];
-            alike.shares[sign] += share[sign] * u64::from(score != 0.0);
-            alike.count += 1;
+        // The bits of sizes are in the sizes' order, and a maximum of integers vectorises.
+        let (mut highest, mut lowest) = (0, 0);
+        for ((size, &score), scale) in self.sizes.iter_mut().zip(scores).zip(&pooled.scales) {
+            let (up, down) = (score * scale[Positive], score * scale[Negative]);
+            *size = if score < 0.0 { down } else { up }.abs();
+            highest = highest.max(if score < 0.0 { 0 } else { size.to_bits() });
+            lowest = lowest.max(if score < 0.0 { size.to_bits() } else { 0 });
         }
-        let largest = highest.max(-lowest);
+        let (highest, lowest) = (f32::from_bits(highest), f32::from_bits(lowest));
+        for (sizes, scores) in self.sizes.chunks(BATCH).zip(scores.chunks(BATCH)) {
+            let mut cells = [[0; 2]; BATCH];
+            cells.iter_mut().zip(sizes).for_each(|(cell, &size)| *cell = pooled.cell_of(size));
+            let mut reached = [0; BATCH];
+            for ((reached, cell), &size) in reached.iter_mut().zip(cells).zip(sizes) {
+                *reached = pooled.reached_in(cell, size);
+            }
+            for (reached, &score) in reached.into_iter().zip(scores) {
+                let (alike, sign) = (&mut self.scores[reached], Sign::of(score));
+                alike.shares[sign] += share[sign] * u64::from(score != 0.0);
+                alike.count += 1;
+            }
+        }
+        let largest = highest.max(lowest);
         self.extremes[pooled.reached(highest)].highest += 1;
-        self.extremes[pooled.reached(-lowest)].lowest += 1;
+        self.extremes[pooled.reached(lowest)].lowest += 1;
         self.extremes[pooled.reached(largest)].largest += 1;
         self.signed_draws[Positive] += u64::from(positives > 0);
         self.signed_draws[Negative] += u64::from(negatives > 0);

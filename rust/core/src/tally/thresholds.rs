@@ -6,6 +6,8 @@ use super::{Precision, Scales, Sign};
 const RELATIVE_ROUNDING: f32 = 3e-7;
 /// Enough that a cell of the grid seldom holds two levels.
 const CELLS_PER_LEVEL: usize = 16;
+/// But a larger grid than this costs more in reads from memory than it saves.
+const CACHED_CELLS: usize = 1 << 17;
 
 pub struct Thresholds {
     /// Each item's observed size, lowered so that a null score that ties with it reaches it.
@@ -47,7 +49,7 @@ impl Pooled {
         levels.sort_by(f32::total_cmp);
         levels.dedup();
         let level_of = scaled.iter().map(|size| levels.partition_point(|l| l < size)).collect();
-        let cells = CELLS_PER_LEVEL * levels.len();
+        let cells = (CELLS_PER_LEVEL * levels.len()).min(CACHED_CELLS.max(3 * levels.len()));
         let cells_per_unit = cells as f32 / levels.last().map_or(1.0, |top| top.max(1e-30));
         let mut grid = vec![0; cells + 2];
         for level in &levels {
@@ -60,8 +62,19 @@ impl Pooled {
     /// The number of levels that `size` reaches.
     #[inline]
     pub fn reached(&self, size: f32) -> usize {
+        self.reached_in(self.cell_of(size), size)
+    }
+
+    /// The first level in the cell of `size`, and the first past it.
+    #[inline(always)]
+    pub fn cell_of(&self, size: f32) -> [u32; 2] {
         let cell = ((size * self.cells_per_unit) as u32 as usize).min(self.grid.len() - 2);
-        let (first, end) = (self.grid[cell] as usize, self.grid[cell + 1] as usize);
+        [self.grid[cell], self.grid[cell + 1]]
+    }
+
+    #[inline(always)]
+    pub fn reached_in(&self, cell: [u32; 2], size: f32) -> usize {
+        let [first, end] = cell.map(|level| level as usize);
         if end - first > 1 {
             return first + self.levels[first..end].partition_point(|&level| level <= size);
         }
