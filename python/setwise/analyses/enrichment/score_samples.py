@@ -35,7 +35,6 @@ from setwise.inputs.cells import Cells, Use
 from setwise.inputs.single_cells import likely_cell_types
 from setwise.results import naming
 
-_MOST_GSVA_SAMPLES = 5000
 _FEW_GENES = 5
 
 
@@ -166,6 +165,8 @@ def _ucell(matched: IndexedSets, given: IndexedSets, max_rank: int) -> Ucell:
 
 def _moments(cells: Cells, method: Method, notes: Notes) -> Moments:
     """With a deviation of 0 for each gene that the method cannot use."""
+    if method == "gsva":
+        limits.check_matrix("For GSVA, the dense matrix", len(cells.genes), len(cells.samples))
     moments = sample_scores.moments_of(cells.blocks(), len(cells.genes))
     reason = "that do not vary"
     if method == "gsva":
@@ -178,11 +179,6 @@ def _moments(cells: Cells, method: Method, notes: Notes) -> Moments:
 
 
 def _gsva(cells: Cells, usable: Mask, sets: IndexedSets, work: Work) -> Floats:
-    if len(cells.samples) > _MOST_GSVA_SAMPLES:
-        raise InputError(
-            f"GSVA compares every two samples, and its limit is {_MOST_GSVA_SAMPLES:,} of them, not"
-            f" {len(cells.samples):,}. Use method='ssgsea' or 'aucell', or pool the cells."
-        )
     # GSVA leaves tied outliers in the order of the rows. Ours are in the order of their ids.
     order = np.argsort(sets.genes)
     rows, members = np.flatnonzero(usable)[order], sets.members.renumber(places_in(order))

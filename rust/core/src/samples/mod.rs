@@ -1,6 +1,7 @@
 //! Scores of sets in single samples, and sums of samples.
 
 mod gsva;
+mod kernel;
 mod pooling;
 mod rank_sums;
 mod slopes;
