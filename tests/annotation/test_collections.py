@@ -76,7 +76,7 @@ def test_sets_with_one_readable_name_stay_apart(ranking):
     sets = sw.GeneSets(
         {"WP1": genes[:20], "WP2": genes[10:40]}, descriptions={"WP1": "x", "WP2": "x"}
     )
-    labels = sw.prerank(ranking, sets).plot(kind="map").get_yticklabels()
+    labels = sw.prerank(ranking, sets).plot(kind="dot").get_yticklabels()
     assert {label.get_text() for label in labels} == {"x (WP1)", "x (WP2)"}
 
 

@@ -24,17 +24,17 @@ class IdMap:
 
     @classmethod
     def of(cls, sources: Ids, targets: Ids, notes: Notes) -> Self:
-        pairs = pd.DataFrame(
-            {"source": ids.clean(sources), "gene": ids.clean(targets)}, dtype=object
-        )
-        unmapped = pairs["gene"].isin(NO_GENE) | (pairs["source"] == "")
-        ambiguous = pairs["gene"].str.contains("///", regex=False) & ~unmapped
+        sources, targets = ids.clean(sources), ids.clean(targets)
+        unmapped = pd.Index(targets, dtype=object).isin(NO_GENE) | (sources == "")
+        ambiguous = np.array(["///" in target for target in targets.tolist()], bool) & ~unmapped
         if unmapped.any() or ambiguous.any():
             notes.append(
                 f"The id map leaves {counted(unmapped.sum(), 'id')} unmapped, and"
                 f" {ambiguous.sum():,} ambiguous (as in 'A /// B'). They were dropped."
             )
-        pairs = pairs[~(unmapped | ambiguous)].drop_duplicates()
+        pairs = pd.DataFrame({"source": sources, "gene": targets}, dtype=object)
+        pairs = pairs[~(unmapped | ambiguous)]
+        pairs = pairs if pairs["source"].is_unique else pairs.drop_duplicates()
         if pairs.empty:
             raise InputError(
                 "The id map holds no pair of ids. Check its source and target columns."

@@ -32,6 +32,8 @@ _DATE_SERIAL = re.compile(r"(?:3[6-9]|4\d)\d{3}")
 
 
 def trim(text: str) -> str:
+    if text.isascii() and text[:1].isalnum() and text[-1:].isalnum():
+        return text
     text = text.strip(_STRAY)
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
@@ -120,7 +122,8 @@ def match(known: Ids, wanted: Ids, notes: Notes) -> NDArray[np.int64]:
             notes.append(f"Matched {counted(gained, 'id')} by ignoring accession versions.")
         found = bare
     exact = int((found >= 0).sum())
-    if exact < min(len(known), len(wanted)) * (1 - _ODD_CASE):
+    is_short = exact < min(len(known), len(wanted)) * (1 - _ODD_CASE)
+    if is_short and _not_in_capitals(known) + _not_in_capitals(wanted) > exact * _ODD_CASE:
         upper = lookup(array(map(str.upper, known)), array(map(str.upper, wanted)))
         folded = np.where(found < 0, upper, found)
         if (folded >= 0).sum() > exact * (1 + _ODD_CASE):
@@ -130,6 +133,10 @@ def match(known: Ids, wanted: Ids, notes: Notes) -> NDArray[np.int64]:
             )
             found = folded
     return found
+
+
+def _not_in_capitals(ids: Ids) -> int:
+    return len(ids) - sum(map(str.isupper, ids.tolist()))
 
 
 def require_overlap(found: NDArray[np.int64], sides: dict[str, Ids]) -> None:
@@ -147,7 +154,7 @@ def require_overlap(found: NDArray[np.int64], sides: dict[str, Ids]) -> None:
 
 def warn_of_dates(ids: Ids, where: str, notes: Notes) -> None:
     suspects = _SUSPECT.findall("\n" + "\n".join(ids.tolist()))
-    dates = [name for name in suspects if _DATE.fullmatch(name)]
+    dates = [name for name in suspects if not name.isdigit() and _DATE.fullmatch(name)]
     # Among Entrez ids, a serial date is just another id.
     numbers = [name for name in suspects if name.isdigit()]
     if len(numbers) < len(ids) / 2:

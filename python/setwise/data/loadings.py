@@ -27,11 +27,13 @@ class Loadings:
 
     def rows(self, places: Integers) -> Self:
         """A place of -1 gives a gene that is not known."""
-        values, is_there = self.values[places], places >= 0
+        values, is_there = self.values.take(places, axis=0), places >= 0
         values[~is_there] = 0
         return replace(self, values=values, known=self.known[places] & is_there)
 
     def centred(self) -> Singles:
         """What all genes share moves random sets too, so is no part of a set's own correlation."""
         mean = self.values.sum(axis=0, dtype=np.float64) / max(self.known.sum(), 1)
-        return self.values - np.outer(self.known, mean.astype(np.float32))
+        centred = self.values - mean.astype(np.float32)
+        centred[~self.known] = 0
+        return centred

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -88,18 +87,26 @@ class IndexedSets:
     def of(cls, sets: Mapping[Any, Iterable[Any]], details: SetDetails | None = None) -> Self:
         """From genes by name. Ids are cleaned, and blanks and repeats within a set are dropped."""
         lists = [as_members(name, genes) for name, genes in sets.items()]
-        names = ids.array(map(str, sets))
-        if len(set(names)) < len(names):
-            raise InputError(f"Two sets are named {listed(names[pd.Index(names).duplicated()])}.")
         try:
-            codes, spellings = pd.factorize(ids.array(chain.from_iterable(lists)))
+            members, spellings = _core.Sets.of_lists(lists)
         except TypeError as error:
             raise InputError(f"Genes must be text or numbers ({error}).") from None
+        return cls._cleaned(ids.array(map(str, sets)), members, spellings, details)
+
+    @classmethod
+    def of_lines(cls, lines: Mapping[str, str], details: SetDetails | None = None) -> Self:
+        """Like `of`, with each set's genes as one text that has tabs between them."""
+        return cls._cleaned(ids.array(lines), *_core.Sets.of_lines(list(lines.values())), details)
+
+    @classmethod
+    def _cleaned(
+        cls, names: Ids, members: _core.Sets, spellings: list[Any], details: SetDetails | None
+    ) -> Self:
+        if len(set(names)) < len(names):
+            raise InputError(f"Two sets are named {listed(names[pd.Index(names).duplicated()])}.")
         cleaned = ids.clean(spellings)
         targets, genes = pd.factorize(np.where(cleaned == "", np.nan, cleaned))
-        # A missing value has the code -1, so all codes move up to give it a target of its own.
-        members = encode(list(map(len, lists)), codes + 1).renumber(np.append(-1, targets))
-        return cls(names, genes, members, details=details or SetDetails())
+        return cls(names, genes, members.renumber(targets), details=details or SetDetails())
 
     @classmethod
     def of_pairs(

@@ -10,7 +10,6 @@ import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -98,9 +97,13 @@ class _Writer:
 
     def _pack_objects(self, values: Ids) -> Any:
         if len(values) and isinstance(values[0], tuple):
-            members, genes = pd.factorize(ids.array(chain.from_iterable(values)))
-            sizes = np.fromiter(map(len, values), np.int64)
-            return {"gene_lists": self.pack([genes, sizes, members.astype(np.uint32)])}
+            lists, genes = _core.Sets.of_lists(values.tolist())
+            return {"gene_lists": self.pack([ids.array(genes), lists.sizes(), lists.members()])}
+        if pd.api.types.infer_dtype(values, skipna=False) == "string":
+            codes, distinct = pd.factorize(values)
+            if len(values) > 2 * len(distinct):
+                return {"repeated": self.pack([distinct, codes.astype(np.uint32)])}
+            return {"objects": values.tolist()}
         return {"objects": self.pack(values.tolist())}
 
     def _pack_numbers(self, values: np.ndarray[Any, Any]) -> Any:
@@ -144,6 +147,8 @@ class _Reader:
                 return np.frombuffer(self.read(name), dtype).reshape(shape)
             case "categorical", [codes, categories, ordered]:
                 return pd.Categorical.from_codes(codes, categories, ordered)
+            case "repeated", [distinct, codes]:
+                return distinct[codes]
             case "gene_lists", [genes, sizes, members]:
                 return decode(encode(sizes, members), genes)
             case "gene_sets", parts:

@@ -13,6 +13,9 @@ from setwise.formats.numbers import MISSING_NUMBERS, NumberStyle, Place
 from setwise.formats.rows import Row
 from setwise.formats.table import Block, Table
 
+#: Arrow spends kilobytes on each column of each block, which wider tables cannot repay.
+_WIDEST_FOR_ARROW = 4000
+
 
 class Part(NamedTuple):
     lines: Integers
@@ -67,7 +70,7 @@ class Body:
         import pyarrow
 
         head = self._head
-        if head.delimiter == " " or not head.body:
+        if head.delimiter == " " or not head.body or len(head.names) > _WIDEST_FOR_ARROW:
             return None
         try:
             table = self._read_with_arrow(block)

@@ -1,7 +1,7 @@
 """GMT files, with a set to a row, and GMX files, with a set to a column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,28 +10,31 @@ from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, SetDetails
-from setwise.data.weights import sets_of
+from setwise.data.weights import with_spelt_weights
 from setwise.formats.rows import Row
 
 #: What stands in the place of a description that a set lacks, in lower case.
 NO_DESCRIPTION = ("", "na", "n/a", "null", "none", ".", "-")
 _BREAK = re.compile(r"[\t\r\n]")
+#: A name, a description and the genes, which need not be split.
+CELLS = 3
 
 
 class Entry(NamedTuple):
     name: str
     #: The description, or in a file without any the first gene.
     second: str
-    genes: list[str]
+    #: With tabs between them.
+    genes: str
 
 
 def by_row(origin: object, rows: Sequence[Row], unit: str = "line") -> list[Entry]:
     entries: dict[str, Entry] = {}
     lines: dict[str, int] = {}
     for row in rows:
-        name, genes = ids.trim(row.cells[0]), row.cells[2:]
+        name, genes = ids.trim(row.cells[0]), "\t".join(row.cells[2:])
         # A row with nothing but its first cell is a title or a comment.
-        if row.width == 1 and (not entries or name.startswith("#")):
+        if (not entries or name.startswith("#")) and row.width == 1:
             continue
         if not name:
             raise InputError(f"{origin}, {unit} {row.line}: the set has no name.")
@@ -48,11 +51,15 @@ def by_row(origin: object, rows: Sequence[Row], unit: str = "line") -> list[Entr
 def described_sets(entries: Sequence[Entry]) -> IndexedSets:
     """The sets, taking second fields for descriptions."""
     descriptions = {e.name: e.second for e in entries if e.second.lower() not in NO_DESCRIPTION}
-    return sets_of({entry.name: entry.genes for entry in entries}, SetDetails(descriptions))
+    return sets_of_lines({entry.name: entry.genes for entry in entries}, SetDetails(descriptions))
 
 
-def _distinct(genes: list[str]) -> set[tuple[str, float]]:
-    members = sets_of({"": genes})
+def sets_of_lines(lines: Mapping[str, str], details: SetDetails | None = None) -> IndexedSets:
+    return with_spelt_weights(IndexedSets.of_lines(lines, details))
+
+
+def _distinct(genes: str) -> set[tuple[str, float]]:
+    members = sets_of_lines({"": genes})
     return set(zip(members.genes_of(""), members.weights_or_ones, strict=True))
 
 

@@ -32,8 +32,11 @@ class Grid:
         """As many rows as a layout is judged on."""
         raise NotImplementedError
 
-    def rows(self) -> list[Row]:
-        """Every row as it stands, for formats whose rows differ in length."""
+    def rows(self, needed: int = 0) -> list[Row]:
+        """Every row as it stands, for formats whose rows differ in length.
+
+        If only so many cells are `needed`, the last may hold the rest, with tabs between them.
+        """
         raise NotImplementedError
 
     def preview(self) -> Table:
@@ -68,7 +71,7 @@ class _Frame(Grid):
     def first_rows(self) -> list[Row]:
         return _Frame(self.origin, self._frame.head(rows.HEAD_ROWS)).rows()
 
-    def rows(self) -> list[Row]:
+    def rows(self, needed: int = 0) -> list[Row]:
         """Row numbers are left out, as they are no part of a row."""
         table = self._table
         is_numbered = self._frame.index.name is None and self._frame.index.dtype.kind in "iu"
@@ -122,7 +125,7 @@ class Sheet(_Headed):
     def __init__(self, origin: object, name: str, cells: list[Row]) -> None:
         self.origin, self.name, self._rows = origin, name, cells
 
-    def rows(self) -> list[Row]:
+    def rows(self, needed: int = 0) -> list[Row]:
         return self._rows
 
     def first_rows(self) -> list[Row]:
@@ -163,11 +166,11 @@ class Delimited(_Headed):
     def delimiter(self) -> str:  # type: ignore[override]
         return rows.find_delimiter(self._early, self._delimiters)
 
-    def _split(self, content: str) -> Iterator[Row]:
-        return rows.split(self.origin, content, self.delimiter, self._first_line)
+    def _split(self, content: str, needed: int = 0) -> Iterator[Row]:
+        return rows.split(self.origin, content, self.delimiter, self._first_line, needed)
 
-    def rows(self) -> list[Row]:
-        return list(self._split(self.whole_text))
+    def rows(self, needed: int = 0) -> list[Row]:
+        return list(self._split(self.whole_text, needed))
 
     def first_rows(self) -> list[Row]:
         first = list(islice(self._split(self._early), rows.HEAD_ROWS))

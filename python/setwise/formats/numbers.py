@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ _GROUPED = {
     ",": re.compile(r"[-+−]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"),
     ".": re.compile(r"[-+−]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"),
 }
+_AS_NAN = dict.fromkeys(MISSING_NUMBERS, "nan")
 _OTHER = {",": ".", ".": ","}
 
 Place = Callable[[int], str]
@@ -55,6 +57,9 @@ class NumberStyle:
 
     def learn(self, cells: Sequence[str], place: Place) -> None:
         if self.mark:
+            return
+        if "." not in (text := "".join(cells)) and "," not in text:
+            self._has_plain_numbers |= any(map(is_number, cells))
             return
         for index, cell in enumerate(map(ids.trim, cells)):
             if not is_number(cell):
@@ -86,10 +91,8 @@ class NumberStyle:
         self.learn(cells, place)
         self.settle()
         if self.mark != "," and "_" not in "".join(cells):
-            try:
-                return np.array(cells, dtype=np.float64)
-            except ValueError:
-                pass
+            with suppress(ValueError):
+                return np.array([_AS_NAN.get(cell, cell) for cell in cells], dtype=np.float64)
         return np.array([self._parse_one(cell, place, i) for i, cell in enumerate(cells)])
 
     def parse_arrow(self, cells: Any) -> Floats | None:

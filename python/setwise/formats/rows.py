@@ -1,10 +1,8 @@
 """From text to rows of cells, and which of those rows is the header."""
 
 import csv
-import io
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from setwise.base.errors import InputError
@@ -13,6 +11,8 @@ from setwise.formats.numbers import is_number
 
 #: The layout of a table is judged on this many of its rows.
 HEAD_ROWS = 200
+#: Quoted cells may take a row over this many lines.
+_LONGEST_ROW = 21
 
 
 class Row(NamedTuple):
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 def find_delimiter(text: str, candidates: str = "\t;, ") -> str:
     """The first of the usual delimiters that at least half of the early lines have."""
-    lines = [line for line in islice(io.StringIO(text[: 1 << 22]), HEAD_ROWS) if line.strip()]
+    lines = [line for line in text[: 1 << 22].split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
     lines = [line for line in lines if not line.startswith(("#", "```"))] or lines
     for delimiter in candidates:
         unquoted = ("".join(line.strip(" \n").split('"')[::2]) for line in lines)
@@ -43,17 +43,20 @@ def _unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if cell[:1] == cell[-1:] == '"' and len(cell) > 1 else cell
 
 
-def split(origin: object, text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
-    """The rows that are not blank, with their line numbers."""
-    lines = io.StringIO(text)
-    for number, line in (numbered := enumerate(lines, first_line)):
-        line = line.removesuffix("\n")
+def split(
+    origin: object, text: str, delimiter: str, first_line: int = 1, needed: int = 0
+) -> Iterator[Row]:
+    """The rows that are not blank, with their line numbers. `needed` is as for `Grid.rows`."""
+    most_splits = needed - 1 if delimiter == "\t" else -1
+    lines = text.split("\n")
+    for place, line in (numbered := enumerate(lines)):
+        number = first_line + place
         if '"' not in line:
-            cells = line.split() if delimiter == " " else line.split(delimiter)
+            cells = line.split() if delimiter == " " else line.split(delimiter, most_splits)
         else:
-            resume = lines.tell()
-            cells, spanned = _split_quoted(origin, number, line, lines, delimiter)
-            lines.seek(resume)
+            cells, spanned = _split_quoted(
+                origin, number, lines[place : place + _LONGEST_ROW], delimiter
+            )
             for _ in range(spanned):
                 next(numbered)
         if any(map(ids.trim, cells)) and not line.startswith("```"):
@@ -61,15 +64,11 @@ def split(origin: object, text: str, delimiter: str, first_line: int = 1) -> Ite
 
 
 def _split_quoted(
-    origin: object, number: int, line: str, later: Iterable[str], delimiter: str
+    origin: object, number: int, lines: list[str], delimiter: str
 ) -> tuple[list[str], int]:
-    """A row with quotes, and how many further lines a quoted cell took."""
-
-    def lines() -> Iterator[str]:
-        yield line + "\n"
-        yield from islice(later, 20)
-
-    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
+    """The row with quotes that `lines` start with, and how many further ones a quoted cell took."""
+    ended = (line + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         cells = next(reader)
         # Two stray quotes on different rows must not swallow the rows between them.
@@ -80,7 +79,7 @@ def _split_quoted(
             raise InputError(
                 f"{origin}, line {number}: a quote is out of place ({error})."
             ) from None
-    return [_unquote(cell) for cell in line.split(delimiter)], 0
+    return [_unquote(cell) for cell in lines[0].split(delimiter)], 0
 
 
 def _looks_like_data(row: Row, later: Sequence[Row]) -> bool:

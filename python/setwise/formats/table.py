@@ -17,6 +17,8 @@ from setwise.formats.numbers import MISSING_NUMBERS, NumberStyle, is_number
 
 #: What a column holds is judged on this many of its cells.
 JUDGED_CELLS = 200
+_WHOLE_NUMBERS = re.compile(r"(?:\d++(?:\.0+)?+\t)++")
+_PLAIN_NUMBERS = re.compile(r"(?:-?\d++(?:\.\d+)?+(?:e[-+]\d+)?+\t)++")
 _PUNCTUATION = re.compile(r"[\W_]")
 #: The apostrophe that keeps a spreadsheet from running text as a formula.
 _GUARD = re.compile(r"^'(?='*[=+@\t\r-])")
@@ -123,7 +125,10 @@ class Table:
     def content(self, column: int) -> Content:
         """What most of a column's cells are."""
         if column not in self._contents:
-            self._contents[column] = _content_of(self.sample(column))
+            held = self.columns.get(column)
+            is_short_text = isinstance(held, list) and len(held) <= JUDGED_CELLS
+            plain = _plain_content(self.columns[column]) if is_short_text else None
+            self._contents[column] = plain or _content_of(self.sample(column))
         return self._contents[column]
 
     def holds_numbers(self, column: int) -> bool:
@@ -161,6 +166,14 @@ class Table:
             lines=np.r_[self.header_line, self.lines],
             header_line=None,
         )
+
+
+def _plain_content(cells: list[str]) -> Content | None:
+    """One look at a whole column of plain numbers, as a table may have very many."""
+    text = "\t".join(cells) + "\t"
+    if _WHOLE_NUMBERS.fullmatch(text):
+        return Content.WHOLE_NUMBERS
+    return Content.NUMBERS if _PLAIN_NUMBERS.fullmatch(text) else None
 
 
 def _content_of(cells: list[str]) -> Content:

@@ -101,7 +101,10 @@ def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
         if layout == "list":
             name = Path(unpacked_name(source)).stem if is_path(source) else "set"
             return by_terms(grid.origin, _one_set(grid.rows(), name), notes)
-        entries = (gmt.by_row if layout == "rows" else gmt.by_column)(grid.origin, grid.rows())
+        if layout == "rows":
+            entries = gmt.by_row(grid.origin, grid.rows(gmt.CELLS))
+        else:
+            entries = gmt.by_column(grid.origin, grid.rows())
         sets = set_rows.from_entries(
             grid.origin, entries, options.descriptions, options.evidence, notes
         )

@@ -7,8 +7,8 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
-from setwise.data.weights import sets_of, spelling_of
-from setwise.formats.gmt import NO_DESCRIPTION, Entry, described_sets
+from setwise.data.weights import spelling_of
+from setwise.formats.gmt import NO_DESCRIPTION, Entry, described_sets, sets_of_lines
 from setwise.inputs.roles.evidence import Evidence, shape_of, usual_shapes
 
 #: How many entries' cells are compared with the rest of the file.
@@ -27,7 +27,7 @@ def from_entries(
     if has_descriptions is None:
         has_descriptions = not _are_members(entries, sets, evidence, notes)
     if not has_descriptions:
-        sets = sets_of({entry.name: [entry.second, *entry.genes] for entry in entries})
+        sets = sets_of_lines({entry.name: f"{entry.second}\t{entry.genes}" for entry in entries})
     if len(sets.genes) == 0:
         raise InputError(
             f"{origin} holds no gene sets. Each should have a name, a description and then its"
@@ -64,7 +64,8 @@ def _is_part_of(field: str, name: str) -> bool:
 
 def _are_genes(entries: Sequence[Entry], sets: IndexedSets, evidence: Evidence) -> bool:
     seconds = [spelling_of(entry.second).gene for entry in entries]
-    thirds = [spelling_of(ids.clean_one(entry.genes[0])).gene for entry in entries if entry.genes]
+    firsts = (entry.genes.partition("\t")[0] for entry in entries if entry.genes)
+    thirds = [spelling_of(ids.clean_one(first)).gene for first in firsts]
     shapes = usual_shapes(sets.genes[:: max(len(sets.genes) // _JUDGED, 1)]) or usual_shapes(
         seconds
     )

@@ -68,12 +68,16 @@ def described(table: pd.DataFrame, details: SetDetails) -> pd.DataFrame:
     codes, names = (index.codes[-1], index.levels[-1]) if is_nested else (slice(None), index)
     if table.index.empty or not (details.collections or details.descriptions):
         return table
-    columns = {
-        "description": [description_of(name, details) for name in names.tolist()],
-        "collection": [details.collections.get(name, "") for name in names.tolist()],
+    listed_names, table = names.tolist(), table.copy(deep=False)
+    known = {
+        "description": details.descriptions and [description_of(n, details) for n in listed_names],
+        "collection": details.collections
+        and [details.collections.get(n, "") for n in listed_names],
     }
-    known = {key: ids.array(texts)[codes] for key, texts in columns.items() if any(texts)}
-    return table.assign(**known) if known else table
+    for key, texts in known.items():
+        if any(texts):
+            table[key] = pd.Series(texts).array[codes]
+    return table
 
 
 def with_symbols(table: pd.DataFrame, symbols: Mapping[str, str]) -> pd.DataFrame:

@@ -245,7 +245,8 @@ class SetResult(Result):
     def shown_table(self) -> pd.DataFrame:
         leading = ["description"] * ("description" in self.table)
         leading += [self.significance, self.effect, "size"]
-        return self.table[leading + [name for name in self.table if name not in leading]]
+        columns = {name: self.table[name] for name in [*leading, *self.table]}
+        return pd.DataFrame(columns, copy=False)
 
     def set_view(self) -> SetView:
         names = self.table.index.unique(-1)

@@ -1,7 +1,8 @@
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyDict, PyList, PyTuple};
 use setwise_core::sets;
 
 use crate::Vector;
@@ -23,6 +24,42 @@ impl Sets {
         let offsets = offsets.as_array().iter().map(|&offset| offset as usize).collect();
         let sets = sets::Sets::new(offsets, members.as_array().to_vec());
         sets.map(Self).ok_or_else(|| PyValueError::new_err("offsets do not span the members"))
+    }
+
+    /// The sets of some lists, and the distinct items that their members stand for.
+    #[staticmethod]
+    fn of_lists<'py>(
+        py: Python<'py>,
+        lists: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<(Self, Bound<'py, PyList>)> {
+        let numbers = PyDict::new(py);
+        let number_of = |item: PyResult<Bound<'py, PyAny>>| {
+            let item = item?;
+            match numbers.get_item(&item)? {
+                Some(number) => number.extract::<u32>(),
+                None => numbers.set_item(item, numbers.len()).map(|()| numbers.len() as u32 - 1),
+            }
+        };
+        let sets = lists.iter().map(|list| list.try_iter()?.map(number_of).collect());
+        Ok((Self(sets.collect::<PyResult<Vec<Vec<u32>>>>()?.into_iter().collect()), numbers.keys()))
+    }
+
+    /// The same for lines of items with tabs between them. This makes no string for each member.
+    #[staticmethod]
+    fn of_lines<'py>(
+        py: Python<'py>,
+        lines: Vec<PyBackedStr>,
+    ) -> PyResult<(Self, Bound<'py, PyList>)> {
+        let (mut numbers, mut items) = (foldhash::HashMap::default(), Vec::new());
+        let mut number_of = |item| {
+            *numbers.entry(item).or_insert_with(|| {
+                items.push(item);
+                items.len() as u32 - 1
+            })
+        };
+        let members = |line| Vec::from_iter(str::split(line, ['\t']).map(&mut number_of));
+        let sets = lines.iter().map(|line| &**line).map(members).collect();
+        Ok((Self(sets), PyList::new(py, items)?))
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Vector<'py, i64>, Vector<'py, u32>) {

@@ -61,8 +61,7 @@ class Competition:
         table["p_value"] = statistics.p_from_log(log_p)
         is_uncovered = False
         if noise is not None:
-            noise = noise.rows(_core.descending(scores).astype(np.int64))
-            factors = self._factors(table.index, walk.sets, noise, runner)
+            factors = self._factors(table.index, sets, noise, runner)
             _note_uncovered(table.index[~factors.covered], noise, notes)
             is_uncovered = bool(factors.covered.mean() < 0.5)
             two_sided = self.side == "two-sided"

@@ -12,10 +12,10 @@ from setwise import _core
 from setwise.analyses.call import INDEPENDENCE, Call
 from setwise.analyses.enrichment.backgrounds import Background, Named, refuse_whole_background
 from setwise.analyses.enrichment.fisher import fisher_columns
-from setwise.base import options
+from setwise.base import limits, options
 from setwise.base.arrays import Mask
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import listed
+from setwise.base.errors import InputError, listed
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
@@ -164,6 +164,11 @@ def ora(
     matched = call.match(call.sets(), universe.genes, data="the background")
     lists = universe.cut(indexed(given.members)).with_details(symbols=matched.details.symbols)
     refuse_whole_background(lists)
+    if len(lists) * len(matched) > limits.TABLE_ROWS:
+        raise InputError(
+            f"{len(lists):,} lists and {len(matched):,} sets would make a table of over"
+            f" {limits.TABLE_ROWS:,} rows, which is the limit. Test the lists in batches."
+        )
     if (is_empty := lists.sizes == 0).any():
         call.notes.append(f"There are no genes to test in {listed(lists.names[is_empty])}.")
     call.settle(background_size=len(universe.genes))

@@ -93,7 +93,7 @@ def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
     model, notes = plan.model, Notes()
     tested, scores = model.scores(contrast)
     noise = plan.noise and replace(
-        plan.noise.rows(tested),
+        plan.noise if len(tested) == len(plan.sets.genes) else plan.noise.rows(tested),
         residuals=Loadings(model.residuals[tested], np.ones(len(tested), bool)),
         residual_freedom=float(model.residual_freedom[tested].mean()),
     )

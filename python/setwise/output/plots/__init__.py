@@ -71,6 +71,16 @@ def draw_detached(figure: figures.Figure) -> Any:
     return draw(figure, Detached()).figure
 
 
+def as_png(figure: figures.Figure) -> bytes:
+    """For the screen. `savefig` would draw the figure once more, only to lay it out."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    picture, drawn = io.BytesIO(), draw_detached(figure)
+    drawn.set_dpi(150)
+    FigureCanvasAgg(drawn).print_png(picture, pil_kwargs={"compress_level": 3})
+    return picture.getvalue()
+
+
 def write(figure: figures.Figure, path: PathLike) -> None:
     ending = as_path(path).suffix.lower()
     if ending not in _PICTURE_ENDINGS:

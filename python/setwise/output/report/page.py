@@ -1,7 +1,6 @@
 """The report's page and pictures."""
 
 import hashlib
-import io
 import re
 import warnings
 from base64 import b64encode
@@ -27,10 +26,7 @@ def draw_figures(summary: Summary) -> dict[str, bytes]:
         # A name in a script that the font lacks is still whole in the tables.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for kind, figure in summary.figures.items():
-            picture = io.BytesIO()
-            drawn = plots.draw_detached(figure())
-            drawn.savefig(picture, format="png", dpi=150, pil_kwargs={"compress_level": 3})
-            pictures[kind] = picture.getvalue()
+            pictures[kind] = plots.as_png(figure())
     return pictures
 
 
