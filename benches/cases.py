@@ -16,12 +16,20 @@ class Case:
     name: str
     function: Callable
     inputs: tuple
-    peer: Callable | None = None
-    #: The least ratio of the peer's time to ours that the project aims for.
-    target: float | None = None
+    peer: Callable | tuple | None = None
     options: dict = field(default_factory=dict)
     #: Whether the peer is compared with the whole command, instead of with the Python call.
     as_command: bool = False
+    #: How to read some of the files, where that is not by their usual reader.
+    converts: dict = field(default_factory=dict)
+
+    @property
+    def peers(self):
+        return self.peer if isinstance(self.peer, tuple) else [self.peer] * bool(self.peer)
+
+    @property
+    def has_command(self):
+        return not self.function.__name__.startswith(("read_", "overlaps"))
 
 
 def _enrichment():
@@ -29,13 +37,14 @@ def _enrichment():
     usual, tenfold = (*study, GO), (*study, of(data.go_times, 10))
     sheet, contrast = (BCRABL, data.design, GO), {"contrast": ("BCRABL", "NEG")}
     yield Case("small: Golub × 51 sets", sw.gsea, small, peers.gsea)
-    yield Case("bcrabl × hallmarks", sw.gsea, (*study, HALLMARKS), peers.gsea, 60)
-    yield Case("bcrabl × GO", sw.gsea, usual, peers.gsea, 250)
-    yield Case(
-        "bcrabl × GO, whole command", sw.gsea, usual, peers.gsea_command, 25, as_command=True
-    )
+    yield Case("bcrabl × hallmarks", sw.gsea, (*study, HALLMARKS), peers.gsea)
+    yield Case("bcrabl × GO", sw.gsea, usual, peers.gsea)
+    yield Case("bcrabl × GO, whole command", sw.gsea, usual, peers.gsea_command, as_command=True)
+    as_dict = {"sets": lambda path: peers.as_lists(sw.read_gene_sets(path))}
+    yield Case("bcrabl × GO, from a dict", sw.gsea, usual, converts=as_dict)
     yield Case("10× sets", sw.gsea, tenfold)
-    yield Case("10× permutations", sw.gsea, usual, options={"permutations": 10_000})
+    for times in (10, 100):
+        yield Case(f"{times}× permutations", sw.gsea, usual, options={"permutations": times * 1000})
     for how in ("tied", "missing"):
         yield Case(
             f"bcrabl × GO, {how} values", sw.gsea, (of(data.bcrabl_spoilt, how), BCRABL_CLS, GO)
@@ -60,7 +69,7 @@ def _enrichment():
         yield Case(
             f"bcrabl × GO, {name}", sw.gsea, sheet, options={"label_column": "group", **options}
         )
-    yield Case("bcrabl × GO, rotation", sw.gsea, usual, peers.romer, 20, {"null": "rotation"})
+    yield Case("bcrabl × GO, rotation", sw.gsea, usual, peers.romer, {"null": "rotation"})
     yield Case("small", sw.max_es, small, peers.gsea, options={"contrast": ("AML", "ALL")})
     yield Case("bcrabl × GO", sw.max_es, usual, options=contrast)
     yield Case("10× sets", sw.max_es, tenfold, options=contrast)
@@ -75,45 +84,56 @@ def _enrichment():
 
 
 def _lists_and_rankings():
+    both = peers.rsfgsea, peers.prerank
     yield Case("small", sw.enrich, (data.golub, example.SAMPLES, data.golub_sets))
     yield Case("bcrabl × GO", sw.enrich, (BCRABL, BCRABL_CLS, GO))
+    airway, paired = (
+        (data.AIRWAY, data.AIRWAY_SAMPLES, GO),
+        {"label_column": "dex", "blocks": "celltype"},
+    )
+    yield Case("airway counts × GO", sw.enrich, airway, peers.camera, paired)
+    lines = [("N61311", other) for other in ("N052611", "N080611", "N061011")]
+    for count in (1, 3):
+        by_line = {"label_column": "celltype", "blocks": "dex", "contrast": lines[:count]}
+        yield Case(f"airway's cell lines, contrasts: {count}", sw.enrich, airway, options=by_line)
     yield Case(
         "bcrabl × GO, mixed", sw.enrich, (BCRABL, BCRABL_CLS, GO), options={"alternative": "mixed"}
     )
     yield Case("small", sw.prerank, (data.golub_ranking, data.golub_sets), peers.prerank)
-    yield Case("th1 × Reactome", sw.prerank, (data.TH1, data.REACTOME), peers.prerank, 20)
+    yield Case("th1 × Reactome", sw.prerank, (data.TH1, data.REACTOME), both)
     yield Case(
         "10× rankings",
         sw.prerank,
         (of(data.th1_rankings, 10), data.REACTOME),
-        options={"each_column": True},
+        converts={"ranking": sw.read_expression},
     )
-    yield Case("limma × GO", sw.prerank, (data.limma_ranking, GO), peers.prerank, 40)
+    yield Case("limma × GO", sw.prerank, (data.limma_ranking, GO), both)
+    yield Case("lopsided × GO", sw.prerank, (data.lopsided_ranking, GO), peers.prerank)
     yield Case("DESeq2, mostly tied × GO", sw.prerank, (data.deseq2_ranking, GO))
     golub, measured = ({"background": of(data.genes_of, name)} for name in ("golub", "bcrabl"))
     yield Case("small", sw.ora, (data.golub_hits, data.golub_sets), peers.ora, options=golub)
-    yield Case("300 genes × GO", sw.ora, (of(data.hits, 300), GO), peers.ora, 20, measured)
+    yield Case("300 genes × GO", sw.ora, (of(data.hits, 300), GO), peers.ora, measured)
     yield Case("100 lists", sw.ora, (of(data.hit_lists, 100), GO), peers.ora, options=measured)
-    yield Case("1,000 lists", sw.ora, (of(data.hit_lists, 1000), GO), peers.ora, 100, measured)
+    yield Case("1,000 lists", sw.ora, (of(data.hit_lists, 1000), GO), peers.ora, measured)
 
 
 def _scores():
-    for method, peer, target in [
-        ("ssgsea", peers.score_samples, 100),
-        ("gsva", peers.score_samples, 25),
-        ("aucell", peers.decoupler, 8),
-        ("zscore", None, None),
+    for method, peer in [
+        ("ssgsea", peers.score_samples),
+        ("gsva", peers.score_samples),
+        ("aucell", peers.decoupler),
+        ("zscore", None),
     ]:
         score = of(Case, function=sw.score_samples, options={"method": method, "min_size": 15})
         yield score(f"{method}, small", inputs=(data.golub, data.golub_sets), peer=peer)
-        yield score(f"{method}, bcrabl × GO", inputs=(BCRABL, GO), peer=peer, target=target)
+        yield score(f"{method}, bcrabl × GO", inputs=(BCRABL, GO), peer=peer)
         yield score(f"{method}, 10× samples", inputs=(of(data.bcrabl_wider, 10), GO))
 
 
 def _cells():
     by_type = {"by": "cell_type"}
     for count in (2500, 100_000):
-        name, is_large = f"{count:,} cells", count > 2500
+        name = f"{count:,} cells"
         counts, logged = (of(data.cells, count, scale) for scale in ("counts", "logged"))
         for method, peer in [("ulm", peers.ulm), ("ucell", peers.ucell)]:
             given, options = (logged, HALLMARKS), {"method": method}
@@ -122,7 +142,6 @@ def _cells():
                 sw.score_samples,
                 given,
                 peer,
-                20 if is_large else None,
                 options,
             )
         yield Case(
@@ -136,7 +155,6 @@ def _cells():
             sw.pseudobulk,
             (counts, "sample"),
             peers.pseudobulk,
-            5 if is_large else None,
             by_type,
         )
         design = {"label_column": "condition", "replicates": "donor", **by_type}
@@ -163,13 +181,13 @@ def _follow_up():
 def _literature():
     build = sw.LiteratureModel.from_documents
     yield Case("small: 1,317 summaries", build, (of(data.summaries, 1317),), peers.model)
-    yield Case("13,166 RefSeq summaries", build, (data.SUMMARIES,), peers.model, 2)
+    yield Case("13,166 RefSeq summaries", build, (data.SUMMARIES,), peers.model)
     yield Case("bundled names", sw.LiteratureModel.from_annotation, ())
     sizes = {"background": "model", "min_size": 5, "max_size": 2000, "fixed_draws": True}
     yield Case(
         "small: hallmarks", sw.cohesion, (HALLMARKS, data.model), peers.cohesion, options=sizes
     )
-    yield Case("GO", sw.cohesion, (GO, data.model), peers.cohesion, 20, sizes)
+    yield Case("GO", sw.cohesion, (GO, data.model), peers.cohesion, sizes)
     yield Case("10× sets", sw.cohesion, (of(data.go_times, 10), data.model), options=sizes)
     for genes in (10, 100, 1000):
         liver, chosen = (
@@ -187,11 +205,11 @@ def _literature():
 
 def _biomarkers():
     yield Case("small", sw.srvs, (data.golub, example.SAMPLES), peers.srvs)
-    yield Case("bcrabl", sw.srvs, (BCRABL, BCRABL_CLS), peers.srvs, 50)
+    yield Case("bcrabl", sw.srvs, (BCRABL, BCRABL_CLS), peers.srvs)
     yield Case("10× genes", sw.srvs, (of(data.matrix, 90_540, 79), of(data.halves, 79)), peers.srvs)
     validate, labels = sw.validate_biomarkers, data.cases_and_controls
     yield Case(
-        "118 samples × 77 genes", validate, (of(data.candidates, 77), labels), peers.validate, 200
+        "118 samples × 77 genes", validate, (of(data.candidates, 77), labels), peers.validate
     )
     yield Case("10× genes", validate, (of(data.candidates, 770), labels), peers.validate)
     yield Case("bcrabl", validate, (BCRABL, BCRABL_CLS), peers.validate)
@@ -199,11 +217,27 @@ def _biomarkers():
     yield Case("bcrabl's cancer genes", sw.biomarker_study, (BCRABL, BCRABL_CLS), options=known)
 
 
+def _growth():
+    sets = of(data.skewed, 9000, 500)
+    for samples in (100, 400):
+        study = of(data.matrix, 9000, samples), of(data.patients, samples), sets
+        options = {"label_column": "group", "covariates": "patient"}
+        yield Case(f"{samples // 2} patients as a covariate", sw.gsea, study, options=options)
+    for name, matrix in [("no", data.matrix), ("1%", data.gappy)]:
+        study = of(matrix, 9000, 100), of(data.patients, 100), sets
+        options = {"label_column": "group", "covariates": "batch"}
+        yield Case(f"20 batches, {name} missing values", sw.gsea, study, options=options)
+    for count in (5000, 50_000):
+        yield Case(f"{count:,} sets", sw.GeneSets.overlaps, (of(data.skewed, 20_000, count),))
+    yield Case("top 500", sw.explain_overlap, (data.saved_gsea, BCRABL), options={"top": 500})
+
+
 def _readers():
     read = of(Case, function=sw.read_expression, peer=peers.read_table)
     yield read("small TSV", inputs=(data.golub,))
     yield read("TSV, 6,000 × 1,000", inputs=(of(data.matrix, 6000, 1000),))
-    yield read("TSV, 60,000 × 1,000", inputs=(of(data.matrix, 60_000, 1000),), target=1 / 1.2)
+    yield read("TSV, 60,000 × 1,000", inputs=(of(data.matrix, 60_000, 1000),))
+    yield read("TSV, 20 × 200,000", inputs=(of(data.matrix, 20, 200_000),), peer=None)
     yield read("bcrabl, gzipped GCT", inputs=(BCRABL,))
     yield read(
         "GEO series matrix", inputs=(data.DATA / "geo/GSE14520-GPL571_series_matrix.txt.gz",)
@@ -225,5 +259,6 @@ CASES = [
     *_follow_up(),
     *_literature(),
     *_biomarkers(),
+    *_growth(),
     *_readers(),
 ]

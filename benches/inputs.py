@@ -19,6 +19,7 @@ BCRABL, BCRABL_CLS = DATA / "bcrabl/bcrabl.gct.gz", DATA / "bcrabl/bcrabl.cls"
 GO, HALLMARKS = DATA / "sets/go_bp.gmt.gz", DATA / "sets/hallmark.gmt"
 TH1, REACTOME = DATA / "ranked/th1.rnk", DATA / "sets/reactome_mouse.gmt"
 LIMMA, DESEQ2 = DATA / "ranked/limma_gse42872.tsv.gz", DATA / "ranked/deseq2_macrophage.tsv.gz"
+AIRWAY, AIRWAY_SAMPLES = DATA / "rnaseq/airway_counts.csv.gz", DATA / "rnaseq/airway_samples.csv"
 SUMMARIES = DATA / "literature/refseq_summaries.tsv.gz"
 GENE2PUBMED = DATA / "literature/gene2pubmed.gz"
 LIVER, LIVER_MAP = (
@@ -102,6 +103,22 @@ def halves(samples):
 
 
 @made(".tsv")
+def patients(samples):
+    numbers = pd.Series(range(samples), [f"s{number}" for number in range(samples)])
+    columns = {
+        "group": (numbers % 2).map({0: "a", 1: "b"}),
+        "patient": (numbers // 2).map("p{}".format),
+        "batch": (numbers // 5).map("b{}".format),
+    }
+    return pd.DataFrame(columns).rename_axis("sample")
+
+
+@made(".tsv")
+def gappy(genes, samples):
+    return noise(genes, samples).mask(np.random.default_rng(8).random((genes, samples)) < 0.01)
+
+
+@made(".tsv")
 def golub():
     return sw.collapse(example.EXPRESSION, example.PROBES)
 
@@ -172,6 +189,13 @@ def hit_lists(count):
 @made(".tsv")
 def limma_ranking():
     return sw.read_ranking(LIMMA, duplicates="max_abs")
+
+
+@made(".tsv")
+def lopsided_ranking():
+    """Five in six scores are positive."""
+    scores = sw.read_ranking(limma_ranking())
+    return (scores - scores.quantile(1 / 6)).rename("score")
 
 
 @made(".tsv")

@@ -38,7 +38,7 @@ def _gseapy():
     return gseapy
 
 
-def _lists(sets):
+def as_lists(sets):
     return {name: list(genes) for name, genes in sets.items()}
 
 
@@ -48,20 +48,29 @@ def _classes(expression, labels):
 
 def gsea(expression, labels, sets, contrast=None, **_):
     """GSEApy"""
-    gseapy, inputs = _gseapy(), (expression, _lists(sets), _classes(expression, labels))
+    gseapy, inputs = _gseapy(), (expression, as_lists(sets), _classes(expression, labels))
     return lambda: gseapy.gsea(*inputs, weight=0 if contrast else 1, threads=2)
 
 
 def prerank(ranking, sets, **_):
     """GSEApy, multilevel"""
-    gseapy, inputs = _gseapy(), (ranking.sort_values(ascending=False), _lists(sets))
+    gseapy, inputs = _gseapy(), (ranking.sort_values(ascending=False), as_lists(sets))
     return lambda: gseapy.prerank(*inputs, method="multilevel", threads=2)
+
+
+def rsfgsea(ranking, sets, **_):
+    """rsfgsea"""
+    from rsfgseapy import run_gsea_py
+
+    path, scores = Path(tempfile.mkdtemp()) / "sets.gmt", ranking.to_dict()
+    sets.restrict(ranking.index).filter(min_size=15, max_size=500).write_gmt(path)
+    return lambda: run_gsea_py(scores, str(path), seed=1, nproc=2, minSize=15, maxSize=500)
 
 
 def ora(genes, sets, background):
     """GSEApy"""
     gseapy, lists = _gseapy(), list(genes.values()) if isinstance(genes, sw.GeneSets) else [genes]
-    inputs = {"gene_sets": _lists(sets), "background": list(background)}
+    inputs = {"gene_sets": as_lists(sets), "background": list(background)}
 
     def run():
         for genes in lists[:10]:
@@ -73,7 +82,7 @@ def ora(genes, sets, background):
 
 def score_samples(expression, sets, method, **_):
     """GSEApy"""
-    tool, lists = getattr(_gseapy(), method), _lists(sets)
+    tool, lists = getattr(_gseapy(), method), as_lists(sets)
     return lambda: tool(expression, lists, min_size=15, max_size=500, threads=2)
 
 
@@ -106,7 +115,7 @@ def ucell(expression, sets, **_):
     """pyUCell"""
     import pyucell
 
-    return lambda: pyucell.compute_ucell_scores(expression, _lists(sets), n_jobs=2)
+    return lambda: pyucell.compute_ucell_scores(expression, as_lists(sets), n_jobs=2)
 
 
 def pseudobulk(cells, replicates, by):
@@ -116,21 +125,41 @@ def pseudobulk(cells, replicates, by):
     return lambda: decoupler.pp.pseudobulk(cells, replicates, by)
 
 
-def romer(expression, labels, sets, **_):
-    """limma's romer"""
+def _in_r(expression, labels, sets, work, blocks=None):
+    """`work` has the matrix `x`, a `design` whose last column is the class, and `sets`."""
     folder = Path(tempfile.mkdtemp())
     expression.to_csv(folder / "x.csv")
-    (folder / "y.txt").write_text("\n".join(_classes(expression, labels)) + "\n")
+    terms = {"block": blocks, "class": labels}
+    sheet = {name: _classes(expression, term) for name, term in terms.items() if term is not None}
+    pd.DataFrame(sheet).to_csv(folder / "y.csv", index=False)
     sets.restrict(expression.index).filter(min_size=15, max_size=500).write_gmt(folder / "sets.gmt")
-    script = """
+    script = f"""
+        suppressMessages(library(edgeR))
         x <- as.matrix(read.csv('x.csv', row.names = 1, na.strings = ''))
-        design <- model.matrix(~ factor(readLines('y.txt')))
+        design <- model.matrix(~ ., read.csv('y.csv', colClasses = 'factor'))
         sets <- lapply(strsplit(readLines('sets.gmt'), '\\t'), function(row) row[-(1:2)])
-        index <- limma::ids2indices(sets, rownames(x))
-        cat(system.time(limma::romer(x, index, design, nrot = 1000))[['elapsed']])
+        cat(system.time({{ {work} }})[['elapsed']])
     """
-    (folder / "romer.R").write_text(script)
-    return lambda: Seconds(float(subprocess.check_output(["Rscript", "romer.R"], cwd=folder)))
+    (folder / "peer.R").write_text(script)
+    return lambda: Seconds(float(subprocess.check_output(["Rscript", "peer.R"], cwd=folder)))
+
+
+def romer(expression, labels, sets, **_):
+    """limma's romer"""
+    work = "romer(x, ids2indices(sets, rownames(x)), design, nrot = 1000)"
+    return _in_r(expression, labels, sets, work)
+
+
+def camera(expression, labels, sets, blocks):
+    """edgeR's filter, voom and camera"""
+    # It is given symbols, while setwise's time includes translating the ids.
+    symbols = sw.enrich(expression, labels, sets, blocks=blocks).sets.symbols
+    by_symbol = expression.rename(index=symbols).groupby(level=0).sum()
+    work = """
+        y <- calcNormFactors(DGEList(x[filterByExpr(x, design), ]))
+        camera(voom(y, design), ids2indices(sets, rownames(y)), design)
+    """
+    return _in_r(by_symbol, labels, sets, work, blocks)
 
 
 def rank_genes(expression, labels):

@@ -2,7 +2,7 @@
 
     python benches/run.py [PATTERN] [--alone]
 
-Each figure comes from a fresh process. --alone leaves out the peers and the command line.
+Each figure comes from a fresh process. --alone leaves out the peers, the files and the command.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import time
 import warnings
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -43,6 +44,7 @@ _READERS = {
     "sets": sw.read_gene_sets,
     "ranking": sw.read_ranking,
     "result": sw.load,
+    "self": sw.read_gene_sets,
     "scores": sw.read_expression,
     "trait": sw.read_labels,
     "id_map": sw.read_id_map,
@@ -59,17 +61,33 @@ def peak_megabytes():
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def median_seconds(work, budget=3.0):
+def _processor_seconds():
+    return sum(os.times()[:4])
+
+
+def median_seconds(work, budget=1.5):
     """The median of up to 15 runs, or of as many as fit the budget."""
-    times, began = [], time.perf_counter()
+    return timed(work, budget).seconds
+
+
+class Timing(NamedTuple):
+    seconds: float
+    is_scaled: bool
+    kept_one_core_busy: bool
+
+
+def timed(work, budget=1.5):
+    times, began, used = [], time.perf_counter(), _processor_seconds()
     while len(times) < 15 and time.perf_counter() - began < budget:
         start = time.perf_counter()
         outcome = work()
         seconds = time.perf_counter() - start
-        seconds *= outcome.factor if isinstance(outcome, peers.Scaled) else 1
+        is_scaled = isinstance(outcome, peers.Scaled) and outcome.factor != 1
+        seconds *= outcome.factor if is_scaled else 1
         times.append(outcome.seconds if isinstance(outcome, peers.Seconds) else seconds)
         del outcome
-    return statistics.median(times)
+    cores = (_processor_seconds() - used) / (time.perf_counter() - began)
+    return Timing(statistics.median(times), is_scaled, cores < 1.25)
 
 
 def _files(case):
@@ -87,8 +105,8 @@ def in_memory(case):
         given |= (
             {"covariates": sheet[given["covariates"].split(",")]} if "covariates" in given else {}
         )
-    if given.pop("each_column", False):
-        given["ranking"] = sw.read_expression(given["ranking"])
+    if case.converts:
+        given |= {name: convert(given[name]) for name, convert in case.converts.items()}
     readers = {**_READERS, "labels": sw.read_labels}
     return {
         n: readers[n](v) if n in readers and isinstance(v, Path) else v for n, v in given.items()
@@ -101,16 +119,20 @@ def _command(case, out):
     for option, value in given.items():
         if value is None:
             continue
-        words += [f"--{option.replace('_', '-')}"] * (option in case.options)
-        words += [] if value is True else map(str, value if isinstance(value, tuple) else [value])
-    return [sys.executable, "-m", "setwise", *words, "--quiet", "--out", out]
+        for one in value if isinstance(value, list) else [value]:
+            words += [f"--{option.replace('_', '-')}"] * (option in case.options)
+            words += [] if one is True else map(str, one if isinstance(one, tuple) else [one])
+    return [sys.executable, "-m", "setwise", *words, "--quiet", *(["--out", out] if out else [])]
 
 
 def _measure(case, side):
     warnings.simplefilter("ignore")
-    given = _files(case) if case.as_command and side == "peer" else in_memory(case)
-    work = case.peer(**given) if side == "peer" else lambda: case.function(**given)
-    print(json.dumps([median_seconds(work), peak_megabytes()]))
+    if side.isdigit():
+        given = _files(case) if case.as_command else in_memory(case)
+        print(json.dumps(timed(case.peers[int(side)](**given))))
+        return
+    given = _files(case) if side == "files" else in_memory(case)
+    print(json.dumps([median_seconds(lambda: case.function(**given)), peak_megabytes()]))
 
 
 def _in_new_process(number, side, simd=""):
@@ -123,33 +145,53 @@ def _figure(value):
     return "" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def _seconds_of(words, budget=1.5):
+    return median_seconds(partial(subprocess.run, words, check=True, capture_output=True), budget)
+
+
+def _beside(peer, timing, ours):
+    marks = "†" * timing.is_scaled + "‡" * timing.kept_one_core_busy
+    ratios = " / ".join(_figure(timing.seconds / seconds) for seconds in ours)
+    return peer.__doc__ + marks, _figure(timing.seconds), ratios
+
+
 def _row(number, case, levels, *, alone):
     _files(case)
     times, peaks = zip(*(_in_new_process(number, "ours", level) for level in levels), strict=True)
-    command = theirs = None
-    if not alone and not case.function.__name__.startswith("read_"):
+    files = command = None
+    if not alone and case.has_command:
+        files = _in_new_process(number, "files")[0]
         with tempfile.TemporaryDirectory() as folder:
-            words = _command(case, f"{folder}/out")
-            command = median_seconds(lambda: subprocess.run(words, check=True, capture_output=True))
-    if case.peer and not alone:
-        theirs = _in_new_process(number, "peer")[0]
-    ours = [command] if case.as_command else times
-    ratios = " / ".join(_figure(theirs / seconds) for seconds in ours) if theirs else ""
-    cells = [f"`{case.function.__name__}`", case.name, *map(_figure, [*times, command, peaks[0]])]
+            command = _seconds_of(_command(case, f"{folder}/out"))
+    compared = [
+        _beside(
+            peer, Timing(*_in_new_process(number, str(n))), [command] if case.as_command else times
+        )
+        for n, peer in enumerate([] if alone else case.peers)
+    ]
     return [
-        *cells,
-        case.peer.__doc__ if theirs else "",
-        _figure(theirs),
-        ratios,
-        _figure(case.target),
+        f"`{case.function.__name__}`",
+        case.name,
+        *map(_figure, [*times, files, command, peaks[0]]),
+        *("<br>".join(cells[place] for cells in compared) for place in range(3)),
     ]
 
 
-def _imports():
-    for module in ("setwise", "pandas"):
-        words = [sys.executable, "-c", f"import {module}"]
-        seconds = median_seconds(partial(subprocess.run, words, check=True), 15)
-        yield f"`import {module}` takes {seconds:.2f} s."
+def _start_up():
+    case = next(case for case in CASES if case.as_command)
+    with tempfile.TemporaryDirectory() as folder:
+        commands = {
+            'python -c "import pandas"': [sys.executable, "-c", "import pandas"],
+            "setwise --help": [sys.executable, "-m", "setwise", "--help"],
+            "setwise gsea": _command(case, None),
+            "setwise gsea --out": _command(case, f"{folder}/out"),
+        }
+        # In turns, so that a slow minute slows them all alike.
+        rounds = [[_seconds_of(words, 0.01) for words in commands.values()] for _ in range(9)]
+    times = [statistics.median(column) for column in zip(*rounds, strict=True)]
+    yield "\n| Command | Seconds | Over importing pandas |\n|---|---|---|"
+    for name, seconds in zip(commands, times, strict=True):
+        yield f"| `{name}` | {_figure(seconds)} | {seconds / times[0]:.2f} |"
 
 
 def main():
@@ -165,15 +207,15 @@ def main():
     # Children inherit this, so that every tool has the same two cores.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     levels = [level for level in _core.instruction_sets() if not level.startswith("sse")]
-    header = ["Call", "Input", *levels, "Command", "Peak MB", "Peer", "Its time", "Ratio", "Target"]
+    header = ["Call", "Input", *levels, "Files", "Command", "Peak MB", "Peer", "Its time", "Ratio"]
     print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     for number, case in enumerate(CASES):
         if re.search(arguments.pattern, f"{case.function.__name__} {case.name}"):
             print(
                 "|", " | ".join(_row(number, case, levels, alone=arguments.alone)), "|", flush=True
             )
-    if re.search(arguments.pattern, "import"):
-        print("\n" + " ".join(_imports()))
+    if re.search(arguments.pattern, "start-up"):
+        print(*_start_up(), sep="\n")
 
 
 if __name__ == "__main__":

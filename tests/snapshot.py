@@ -2,12 +2,16 @@
 
     python tests/snapshot.py take before.json
     python tests/snapshot.py compare before.json
+    python tests/snapshot.py store tests/stored/FOLDER
 
-The last bits of some results depend on the machine's BLAS, so take and compare on one machine.
+`store` saves a result of each kind, which every later release must open. The last bits of some results depend on the machine's BLAS, so take and compare on one machine.
 """
 
+import gzip
 import json
+import shutil
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -83,11 +87,26 @@ def take():
     return cells(outcomes)
 
 
+def store(folder):
+    model = sw.LiteratureModel.from_documents(made_up.documents(), concepts=30)
+    folder.mkdir()
+    recorded = {}
+    for name, result in made_up.results(model).items():
+        with tempfile.TemporaryDirectory() as scratch:
+            saved = result.save(scratch, report=False) / "result.setwise"
+            shutil.copy(saved, folder / f"{name}.setwise")
+        parts = {part: getattr(result, part) for part in result.schema.parts}
+        recorded[name] = cells(parts)
+    (folder / "cells.json.gz").write_bytes(gzip.compress(json.dumps(recorded).encode(), mtime=0))
+
+
 if __name__ == "__main__":
     action, path = sys.argv[1], Path(sys.argv[2])
     warnings.simplefilter("ignore", sw.SetwiseWarning)
     if action == "take":
         path.write_text(json.dumps(take()))
+    elif action == "store":
+        store(path)
     else:
         before = json.loads(path.read_text())
         changed = list(differences(before, take()))

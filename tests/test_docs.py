@@ -9,11 +9,9 @@ import shlex
 from pathlib import Path
 
 import click
-import pandas as pd
 import pytest
 
 import setwise
-from setwise import example
 from setwise.cli.main import main
 
 ROOT = Path(__file__).parents[1]
@@ -37,12 +35,7 @@ def test_python_examples_run(name, request, tmp_path, monkeypatch):
             unpacked = gzip.decompress(content) if part.endswith(".gz") else content
             (tmp_path / part.removesuffix(".gz")).write_bytes(unpacked)
     monkeypatch.chdir(tmp_path)
-    names = {}
-    if name == "architecture.md":
-        # Its example is a module of setwise's own, and its last line tries that on a study.
-        expression = setwise.collapse(example.EXPRESSION, example.PROBES)
-        names = {"pd": pd, "sw": setwise, "expression": expression, "labels": example.SAMPLES}
-    exec("\n".join(PYTHON.findall(PAGES[name])), names)
+    exec("\n".join(PYTHON.findall(PAGES[name])), {})
 
 
 def test_commands_parse():

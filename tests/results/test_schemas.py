@@ -16,6 +16,7 @@ from cells import cells, differences
 from setwise.results import result as result_module
 
 STORED = Path(__file__).parents[1] / "stored/format_1"
+LATER = STORED.with_name("formats_2_and_3")
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,14 @@ def test_results_of_format_1_open_with_every_cell(path, recorded, tmp_path):
     for figure in result.figures().values():
         figure()
     made_up.assert_same(sw.load(result.save(tmp_path, report=False)), result)
+
+
+@pytest.mark.parametrize("path", sorted(LATER.glob("*.setwise")), ids=lambda path: path.stem)
+def test_results_of_later_formats_open_with_every_cell(path):
+    saved = json.loads(gzip.decompress((LATER / "cells.json.gz").read_bytes()))[path.stem]
+    result = sw.load(path)
+    assert list(differences(saved, cells({part: getattr(result, part) for part in saved}))) == []
+    assert result.finding in repr(result)
 
 
 def test_a_model_of_format_1_opens_with_every_cell(recorded):

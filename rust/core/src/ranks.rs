@@ -79,6 +79,7 @@ pub fn mean_places(values: &[f64]) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::random::Stream;
 
     #[test]
     fn ties_keep_their_order_and_share_their_place() {
@@ -86,12 +87,6 @@ mod tests {
         assert_eq!(descending(&values), [1, 0, 3, 2, 4]);
         assert_eq!(mean_places(&values), [1.5, 0.0, 3.0, 1.5, 4.0]);
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::random::Stream;
 
     #[test]
     fn few_values_and_many_come_in_the_order_of_a_stable_sort() {

@@ -77,7 +77,8 @@ def as_png(figure: figures.Figure) -> bytes:
 
     picture, drawn = io.BytesIO(), draw_detached(figure)
     drawn.set_dpi(150)
-    FigureCanvasAgg(drawn).print_png(picture, pil_kwargs={"compress_level": 3})
+    canvas: Any = FigureCanvasAgg(drawn)
+    canvas.print_png(picture, pil_kwargs={"compress_level": 3})
     return picture.getvalue()
 
 
