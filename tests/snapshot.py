@@ -4,7 +4,8 @@
     python tests/snapshot.py compare before.json
     python tests/snapshot.py store tests/stored/FOLDER
 
-`store` saves a result of each kind, which every later release must open. The last bits of some results depend on the machine's BLAS, so take and compare on one machine.
+`store` saves a result of each kind, which every later release must open. The last bits of some
+results depend on the machine's BLAS, so take and compare on one machine.
 """
 
 import gzip

@@ -74,3 +74,15 @@ def test_real_studies_come_down_to_few_themes(data):
     assert 4 * len(themes) < themes["sets"].sum()
     up = sw.ora(data / "rnaseq/airway_deseq2.csv.gz", "go_bp").themes().loc["up"]
     assert up.index.str.contains("glucocorticoid").any()
+
+
+def test_one_contrast_of_several_speaks_of_itself_alone():
+    expression, labels, sets = made_up.study()
+    both = sw.enrich(expression, labels, sets, contrast=[("a", "b"), ("b", "a")])
+    one = both.select(group="b vs a")
+    assert set(one.genes.index.get_level_values(0)) == {"b vs a"}
+    label = one.plot(kind="dot").get_xlabel()
+    assert label.splitlines() == ["NES (positive: higher in b)", "b vs a"]
+    assert len(both.first_rows(2).index.unique(0)) == 2
+    with pytest.raises(sw.InputError, match="group="):
+        both.plot(kind="map")

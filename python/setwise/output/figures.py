@@ -28,6 +28,8 @@ class TopSets:
     significance_name: str
     genes_name: str
     directions: Directions
+    #: The contrast, list or cell type, if the rows are of one among several.
+    group: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ _FIGURE = "{:.3g}".format
 
 
 def as_text(summary: Summary) -> str:
-    table = _head(summary.shown).to_string(float_format=_FIGURE, max_colwidth=44)
+    table = _head(summary).to_string(float_format=_FIGURE, max_colwidth=44)
     return f"{_heading(summary)}\n{visible(summary.finding)}\n{table}"
 
 
 def as_html(summary: Summary) -> str:
-    table = _head(summary.shown).to_html(float_format=_FIGURE, border=0)
+    table = _head(summary).to_html(float_format=_FIGURE, border=0)
     finding = escape(visible(summary.finding))
     return f"<p><b>{escape(_heading(summary))}</b><br>{finding}</p>{table}"
 
@@ -28,8 +28,8 @@ def _heading(summary: Summary) -> str:
     return f"{summary.title}: {counted(rows, 'row')}, {counted(notes, 'note')}"
 
 
-def _head(table: pd.DataFrame) -> pd.DataFrame:
-    head = table.iloc[:_ROWS, :_COLUMNS]
+def _head(summary: Summary) -> pd.DataFrame:
+    head = summary.first_rows(_ROWS).iloc[:, :_COLUMNS]
     gene_lists = [name for name, column in head.items() if tuple in map(type, column)]
     head = head.drop(columns=gene_lists).map(_shown).rename(index=_shown, columns=_shown)
     return head.rename_axis(index=_shown, columns=_shown)

@@ -64,6 +64,8 @@ class Summary:
     dropped: Callable[[], pd.DataFrame]
     #: The table that a person should see first.
     shown: pd.DataFrame
+    #: So many of its rows, for a preview.
+    first_rows: Callable[[int], pd.DataFrame]
     figures: Figures
     walks: Callable[[], Walks | None]
     set_view: Callable[[], SetView | None]

@@ -154,6 +154,10 @@ class Result:
         """What the report of a result by set has besides."""
         return None
 
+    def first_rows(self, count: int) -> pd.DataFrame:
+        """What a preview has room for."""
+        return self.shown_table().head(count)
+
     def summary(self) -> Summary:
         """All that plots, reports and files are made from."""
         return Summary(
@@ -167,6 +171,7 @@ class Result:
             rows=len(self.table),
             dropped=lambda: self.dropped,
             shown=self.shown_table(),
+            first_rows=self.first_rows,
             figures={
                 k: draw for k, draw in self.figures().items() if k not in self.kinds_on_request
             },

@@ -196,7 +196,11 @@ class SetResult(Result):
             f"These are {is_kept.sum():,} rows of {len(is_kept):,}, whose p-values were adjusted"
             " among them all."
         )
-        return replace(self, table=self.table[is_kept], notes=notes)
+        return replace(self, table=self.table[is_kept], notes=notes).without_other_groups()
+
+    def without_other_groups(self) -> Self:
+        """With any further tables cut to the groups that the main one has."""
+        return self
 
     @property
     def finding(self) -> str:
@@ -248,6 +252,11 @@ class SetResult(Result):
         columns = {name: self.table[name] for name in [*leading, *self.table]}
         return pd.DataFrame(columns, copy=False)
 
+    def first_rows(self, count: int) -> pd.DataFrame:
+        if len(self.group_names) > 1:
+            return self.shown_table().nsmallest(count, "p_value")
+        return super().first_rows(count)
+
     def set_view(self) -> SetView:
         names = self.table.index.unique(-1)
         return SetView(
@@ -279,6 +288,8 @@ class SetResult(Result):
     ) -> Figure:
         names = selection.by_id(names, self.sets.indexed.details, self.sets) if names else ()
         groups, are_sets = self.group_names, names and not any(map(group_name, names))
+        if kind == "map" and groups and kind not in self.figures():
+            raise InputError(f"A map is of one group. Pass group=, one of {listed(groups)}.")
         if are_sets and len(groups) == 1:
             names = tuple((groups[0], set_name(name)) for name in names)
         elif are_sets and groups:

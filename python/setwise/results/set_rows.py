@@ -125,6 +125,7 @@ class SetRows:
             significance_name=COLUMNS_IN_WORDS[significance],
             genes_name=_DRIVERS_IN_WORDS[drivers],
             directions=directions,
+            group=self.group_names[0] if len(self.group_names) == 1 else "",
         )
 
     def theme_table(self, direction_of: Callable[[pd.DataFrame], list[str]]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
-from typing import Literal
+from typing import Literal, Self
 
 import pandas as pd
 
@@ -101,6 +101,8 @@ class EnrichResult(SampledResult):
     def directions(self) -> Directions:
         if self.settings.alternative == "mixed":
             return Directions("changed in either direction", "less changed than most genes")
+        if len(self.group_names) == 1:
+            return self.ends(self.group_names[0])
         references = {contrast.sides[1] for contrast in self._contrasts}
         if len(self._contrasts) > 1 and len(references) == 1:
             return Directions(*(f"{way} than in {min(references)}" for way in ("higher", "lower")))
@@ -117,6 +119,15 @@ class EnrichResult(SampledResult):
         if len(self._contrasts) < 2 or self.settings.alternative == "mixed":
             return super().directions_of(rows)
         return [f"higher in {name}" for name in rows["higher_in"]]
+
+    def without_other_groups(self) -> Self:
+        if not self.group_names:
+            return self
+        genes, untested = (
+            table[table.index.isin(self.group_names, level=0)]
+            for table in (self.genes, self.one_class_only)
+        )
+        return replace(self, genes=genes, one_class_only=untested)
 
     @property
     def subject(self) -> str:
@@ -145,8 +156,8 @@ class EnrichResult(SampledResult):
         changed = self.genes.index[self.genes["p_adjusted"] < LEVEL].unique(-1)
         if len(changed) and not is_called.any():
             sentences.append(
-                f"{counted(len(changed), 'single gene')} did change, but no set's genes surely more"
-                " than the rest. The table's order is still a guide."
+                f"{counted(len(changed), 'single gene')} did change, but in none of these sets"
+                " surely more than elsewhere. The table's order is still a guide."
             )
         return " ".join(sentences)
 

@@ -25,7 +25,7 @@ def enrichment_map(figure: EnrichmentMap, canvas: Canvas) -> Any:
         for name, size in figure.themes.items()
     ]
     points, centres, radii, corner = _placed(figure, names)
-    ax = style.axes(canvas, max(2 * corner[0], 6.4) + 0.3, 2 * corner[1] + 1.1)
+    ax = style.axes(canvas, max(2 * corner[0], 6.4) + 0.3, 2 * corner[1] + 1.3)
     colours = style.row_colours(figure.top)
     for theme, name in enumerate(names):
         colour = colours[int(np.argmax(figure.theme_of == theme))]
@@ -37,8 +37,9 @@ def enrichment_map(figure: EnrichmentMap, canvas: Canvas) -> Any:
     _draw_nodes(ax, figure, points, colours)
     ax.set(xlim=(-corner[0], corner[0]), ylim=(-corner[1], corner[1]), aspect="equal")
     ax.set_axis_off()
-    if len(names) < figure.themes_in_all:
-        style.title(ax, f"The {len(names)} strongest of {figure.themes_in_all:,} themes")
+    share = f"The {len(names)} strongest of {figure.themes_in_all:,} themes"
+    if title := [*filter(None, [figure.top.group, share * (len(names) < figure.themes_in_all)])]:
+        style.title(ax, ". ".join(title))
     return ax
 
 
@@ -111,4 +112,4 @@ def _draw_nodes(ax: Any, figure: EnrichmentMap, points: Floats, colours: list[st
     [keys[f"{figure.min_similarity:.0%} or more of those in common"]] = ax.plot(
         [], [], color=style.LINK
     )
-    style.legend(ax, keys.items(), "below", columns=3)
+    style.legend(ax, keys.items(), "below", columns=2)
