@@ -47,6 +47,8 @@ class Noise:
     #: The study's own, each gene's over its moderated deviation.
     residuals: Loadings | None = None
     residual_freedom: float = 0
+    #: Those of the sets, if they were worked out ahead for several rankings.
+    shared_factors: Factors | None = None
 
     def rows(self, places: Integers) -> Self:
         reference = self.reference and self.reference.rows(places)
@@ -55,6 +57,8 @@ class Noise:
         )
 
     def factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
+        if self.shared_factors is not None:
+            return self.shared_factors
         weights = None if sets.weights is None else sets.unit_weights
         borrowed, covered = self._borrowed(sets.members, weights, runner)
         if self.residuals is None:

@@ -18,6 +18,8 @@ from setwise.formats.text import reading
 _CELL = rb"<(?:\w+:)?c\s[^>]*?\br=[\"']"
 _COLUMN = re.compile(_CELL + rb"([A-Za-z]{1,6})")
 _ROW = re.compile(_CELL + rb"[A-Za-z]+(\d{1,12})")
+#: Cells in two-letter columns and five-digit rows cannot pass the limit.
+_FAR_CELL = re.compile(rb"r=[\"'][A-Za-z](?:[A-Za-z]{2,}\d|[A-Za-z]?\d{6})")
 _PIECE = 1 << 20
 MOST_ROWS, MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767
 
@@ -30,6 +32,8 @@ def _check_size(path: PathLike) -> None:
         limits.check(path, unpacked, 4 * limits.TEXT_CHARACTERS, "unpacked bytes")
         for name in archive.namelist():
             content = archive.read(name)
+            if not _FAR_CELL.search(content):
+                continue
             spans = ((start, start + _PIECE + 200) for start in range(0, len(content), _PIECE))
             rows, letters = 0, set[bytes]()
             for span in spans:

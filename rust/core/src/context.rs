@@ -92,14 +92,19 @@ impl Context {
         (0..count).into_par_iter().map(checked).collect()
     }
 
-    /// Like `map`, for work of which a few pieces may take most of the time.
+    /// Like `map`, for work of which a few pieces may take most of the time. They start in order.
     pub(crate) fn map_each<R: Send>(
         &self,
         count: usize,
         work: impl Fn(usize) -> Outcome<R> + Sync,
     ) -> Outcome<Vec<R>> {
-        let checked = |index| self.check().and_then(|()| work(index));
-        (0..count).into_par_iter().with_max_len(1).map(checked).collect()
+        let mut outcomes: Vec<Option<R>> = (0..count).map(|_| None).collect();
+        let fill = |(): &mut (), (index, outcome): (usize, &mut Option<R>)| {
+            *outcome = Some(work(index)?);
+            Ok(())
+        };
+        self.share(outcomes.iter_mut().enumerate(), || (), fill)?;
+        Ok(outcomes.into_iter().flatten().collect())
     }
 }
 

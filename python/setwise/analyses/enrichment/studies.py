@@ -12,7 +12,7 @@ from setwise.analyses.enrichment import mixed
 from setwise.analyses.enrichment.competitive import Competition, Tested, noise_from, stacked
 from setwise.analyses.enrichment.enrich_result import CELL_TYPE, CONTRAST, EnrichSettings, group_of
 from setwise.analyses.enrichment.gene_tests import GeneTests, among_tested
-from setwise.base.arrays import Ids
+from setwise.base.arrays import Ids, Integers
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import ids
@@ -67,6 +67,9 @@ def test_study(
     else:
         is_independent = settings.correlation == "none"
         noise = None if is_independent else noise_from(reference, genes.ids, study.notes)
+        if noise and not np.isnan(genes.model.t).any():
+            noise = _with_residuals(noise, genes.model, np.arange(len(genes.ids)))
+            noise = replace(noise, shared_factors=noise.factors(matched, work.runner))
         competition = Competition(
             weight=1, side=settings.alternative, draws=settings.draws, seed=settings.seed
         )
@@ -89,14 +92,20 @@ class _Plan:
     min_size: int
 
 
-def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
-    model, notes = plan.model, Notes()
-    tested, scores = model.scores(contrast)
-    noise = plan.noise and replace(
-        plan.noise if len(tested) == len(plan.sets.genes) else plan.noise.rows(tested),
+def _with_residuals(noise: Noise, model: Model, tested: Integers) -> Noise:
+    return replace(
+        noise,
         residuals=Loadings(model.residuals[tested], np.ones(len(tested), bool)),
         residual_freedom=float(model.residual_freedom[tested].mean()),
     )
+
+
+def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
+    model, notes = plan.model, Notes()
+    tested, scores = model.scores(contrast)
+    noise = plan.noise
+    if noise and noise.shared_factors is None:
+        noise = _with_residuals(noise.rows(tested), model, tested)
     sets = among_tested(plan.sets, tested, plan.min_size, notes)
     spread = spread_of_p(np.copysign(model.p_values[contrast], model.t[contrast])[tested])
     spread = max(spread / plan.noise_variances[contrast], 1)

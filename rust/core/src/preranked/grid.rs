@@ -27,8 +27,8 @@ const ERROR_PER_BEND: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
-    rung: i32,
     level: i32,
+    rung: i32,
 }
 
 /// The nodes around a set, each with its weight in the parabolas and in the straight lines.
@@ -97,11 +97,6 @@ impl Grid {
             return None;
         }
         let top = (2..).find(|&rung| size_at(rung) >= size)?;
-        // The same excess is a greater height for smaller sets, and may be too great.
-        (top..=top + 1).find_map(|top| self.stencil_up_to(top, size, height))
-    }
-
-    fn stencil_up_to(&self, top: i32, size: usize, height: f64) -> Option<Stencil> {
         let rungs = [top - 2, top - 1, top];
         let log_size = |size: usize| libm::log(size as f64);
         let by_rung = weights(rungs.map(|rung| log_size(size_at(rung))), log_size(size));

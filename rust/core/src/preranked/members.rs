@@ -14,15 +14,12 @@ impl Members {
         Self { summary: vec![0; words.len().div_ceil(64)], words, places: Vec::new() }
     }
 
+    /// Whether it is new.
     #[inline(always)]
-    pub fn contains(&self, place: usize) -> bool {
-        self.words[place / 64] >> (place % 64) & 1 == 1
-    }
-
-    #[inline(always)]
-    pub fn insert(&mut self, place: usize) {
-        self.words[place / 64] |= 1 << (place % 64);
+    pub fn insert(&mut self, place: usize) -> bool {
+        let (word, bit) = (&mut self.words[place / 64], 1 << (place % 64));
         self.summary[place / 4096] |= 1 << (place / 64 % 64);
+        std::mem::replace(word, *word | bit) & bit == 0
     }
 
     /// The places, ascending. The set is left empty.

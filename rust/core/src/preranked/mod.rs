@@ -47,6 +47,7 @@ mod proposal;
 mod tail;
 mod tilt;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::running_sum::{Ranking, Reading};
@@ -197,7 +198,9 @@ impl Tester<'_> {
             let nodes = self.stencil(set).into_iter().flat_map(|stencil| stencil.nodes());
             wanted.extend(nodes.map(|node| (set.counts.sign, node)));
         }
-        let wanted = Vec::from_iter(wanted);
+        let mut wanted = Vec::from_iter(wanted);
+        // The highest take longest, so no thread is left to finish one alone.
+        wanted.sort_by_key(|&(_, node)| Reverse(node));
         let tails = context.map_each(wanted.len(), |index| {
             let (sign, node) = wanted[index];
             let Some((size, height)) = self.grids[sign].place_of(node) else { return Ok(None) };

@@ -54,8 +54,7 @@ impl Drawer<'_> {
         self.totals.truncate(1);
         while self.totals.len() <= size {
             let place = stream.below(ranking.len());
-            if !self.chosen.contains(place) {
-                self.chosen.insert(place);
+            if self.chosen.insert(place) {
                 self.turn_of[place] = self.totals.len() as u32 - 1;
                 total += Self::weight(ranking, place);
                 self.totals.push(total as f32);

@@ -118,12 +118,13 @@ impl Proposal {
         let mut wanted = self.size;
         for (index, bin) in bins.iter().enumerate() {
             let count = self.draw_count(index, wanted, stream);
-            counts[index] = count as f64;
+            counts[index] = f64::from(count as u32);
             wanted -= count;
             // Floyd's method, which needs no retries however full the bin gets.
             for reach in bin.len - count..bin.len {
-                let place = bin.start + stream.below(reach + 1);
-                members.insert(if members.contains(place) { bin.start + reach } else { place });
+                if !members.insert(bin.start + stream.below(reach + 1)) {
+                    members.insert(bin.start + reach);
+                }
             }
         }
     }
@@ -133,16 +134,16 @@ impl Proposal {
     fn draw_count(&self, bin: usize, wanted: usize, stream: &mut Stream) -> usize {
         let (own, later) = (&self.within[bin], &self.onwards[bin + 1]);
         let mut mass = stream.uniform() * self.onwards[bin].get(wanted);
-        let mut count = 0;
-        for (candidate, chance) in (own.first..wanted + 1).zip(&own.chances) {
-            let part = chance * later.get(wanted - candidate);
-            // If rounding leaves some mass over, the last possible count takes it.
-            count = if part > 0.0 { candidate } else { count };
-            mass -= part;
-            if mass <= 0.0 {
-                break;
-            }
-        }
-        count
+        let spare = wanted - later.first;
+        let fewest = own.first.max((spare + 1).saturating_sub(later.chances.len()));
+        let own_chances = &own.chances[fewest - own.first..];
+        let later_chances = later.chances[..=spare - fewest].iter().rev();
+        // If rounding leaves some mass over, the last possible count takes it.
+        let last = own_chances.len().min(later_chances.len()) - 1;
+        let is_reached = |(own, later): (&f64, &f64)| {
+            mass -= own * later;
+            mass <= 0.0
+        };
+        fewest + own_chances.iter().zip(later_chances).position(is_reached).unwrap_or(last)
     }
 }
