@@ -59,6 +59,8 @@ class Noise:
     def factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
         if self.shared_factors is not None:
             return self.shared_factors
+        # Sums in one order do not depend on how a set was written.
+        sets = sets.ranked(np.arange(len(sets.genes), dtype=np.uint32))
         weights = None if sets.weights is None else sets.unit_weights
         borrowed, covered = self._borrowed(sets.members, weights, runner)
         if self.residuals is None:

@@ -8,7 +8,7 @@ from setwise.base.display import visible
 from setwise.base.errors import counted
 from setwise.output.summary import Summary
 
-_ROWS, _COLUMNS = 5, 10
+_COLUMNS = 10
 _FIGURE = "{:.3g}".format
 
 
@@ -29,7 +29,7 @@ def _heading(summary: Summary) -> str:
 
 
 def _head(summary: Summary) -> pd.DataFrame:
-    head = summary.first_rows(_ROWS).iloc[:, :_COLUMNS]
+    head = summary.first_rows().iloc[:, :_COLUMNS]
     gene_lists = [name for name, column in head.items() if tuple in map(type, column)]
     head = head.drop(columns=gene_lists).map(_shown).rename(index=_shown, columns=_shown)
     return head.rename_axis(index=_shown, columns=_shown)

@@ -8,6 +8,7 @@ import pandas as pd
 from setwise.data.sets import IndexedSets
 from setwise.output.figures import Components, Directions, Figure, Volcano
 
+PREVIEW_ROWS = 5
 #: Summary figures by kind, the default first. Each is worked out only if it is drawn.
 Figures = dict[str, Callable[[], Figure]]
 
@@ -64,8 +65,8 @@ class Summary:
     dropped: Callable[[], pd.DataFrame]
     #: The table that a person should see first.
     shown: pd.DataFrame
-    #: So many of its rows, for a preview.
-    first_rows: Callable[[int], pd.DataFrame]
+    #: A few of its rows, for a preview.
+    first_rows: Callable[[], pd.DataFrame]
     figures: Figures
     walks: Callable[[], Walks | None]
     set_view: Callable[[], SetView | None]

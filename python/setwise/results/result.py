@@ -17,7 +17,7 @@ from setwise.formats import archive, overwriting
 from setwise.output import folder, plots, preview, workbook
 from setwise.output import report as reports
 from setwise.output.figures import Directions, Figure
-from setwise.output.summary import Figures, SetView, Summary, Walks
+from setwise.output.summary import PREVIEW_ROWS, Figures, SetView, Summary, Walks
 from setwise.results.dropped import dropped_table, with_dropped
 from setwise.results.heat_bars import Bars, SampleNames, annotated
 from setwise.results.schema import Schema
@@ -154,9 +154,9 @@ class Result:
         """What the report of a result by set has besides."""
         return None
 
-    def first_rows(self, count: int) -> pd.DataFrame:
+    def first_rows(self) -> pd.DataFrame:
         """What a preview has room for."""
-        return self.shown_table().head(count)
+        return self.shown_table().head(PREVIEW_ROWS)
 
     def summary(self) -> Summary:
         """All that plots, reports and files are made from."""

@@ -20,7 +20,7 @@ from setwise.data.sets import IndexedSets
 from setwise.inputs.arguments import MatrixLike
 from setwise.inputs.gene_sets import GeneSets
 from setwise.output.figures import Directions, Figure
-from setwise.output.summary import Figures, SetView
+from setwise.output.summary import PREVIEW_ROWS, Figures, SetView
 from setwise.results import naming, selection
 from setwise.results.result import Result, RowName
 from setwise.results.set_figures import SetFigures
@@ -252,10 +252,10 @@ class SetResult(Result):
         columns = {name: self.table[name] for name in [*leading, *self.table]}
         return pd.DataFrame(columns, copy=False)
 
-    def first_rows(self, count: int) -> pd.DataFrame:
+    def first_rows(self) -> pd.DataFrame:
         if len(self.group_names) > 1:
-            return self.shown_table().nsmallest(count, "p_value")
-        return super().first_rows(count)
+            return self.shown_table().nsmallest(PREVIEW_ROWS, "p_value")
+        return super().first_rows()
 
     def set_view(self) -> SetView:
         names = self.table.index.unique(-1)

@@ -26,6 +26,7 @@ from setwise.output.plots.style import Canvas, Detached
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_SCREEN_DPI = 150
 _PICTURE_ENDINGS = (".pdf", ".svg", ".png", ".eps", ".tiff")
 _DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
     figures.SetBars: top_sets.bars,
@@ -71,14 +72,29 @@ def draw_detached(figure: figures.Figure) -> Any:
     return draw(figure, Detached()).figure
 
 
-def as_png(figure: figures.Figure) -> bytes:
+def as_pixels(figure: figures.Figure) -> Any:
     """For the screen. `savefig` would draw the figure once more, only to lay it out."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    picture, drawn = io.BytesIO(), draw_detached(figure)
-    drawn.set_dpi(150)
+    drawn = draw_detached(figure)
+    drawn.set_dpi(_SCREEN_DPI)
     canvas: Any = FigureCanvasAgg(drawn)
-    canvas.print_png(picture, pil_kwargs={"compress_level": 3})
+    canvas.draw()
+    return canvas.buffer_rgba()
+
+
+def as_png(pixels: Any) -> bytes:
+    from matplotlib.image import imsave
+
+    picture = io.BytesIO()
+    imsave(
+        picture,
+        pixels,
+        format="png",
+        dpi=_SCREEN_DPI,
+        origin="upper",
+        pil_kwargs={"compress_level": 3},
+    )
     return picture.getvalue()
 
 

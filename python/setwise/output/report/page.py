@@ -5,6 +5,7 @@ import re
 import warnings
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 from setwise.base.options import LEVEL
@@ -22,12 +23,13 @@ _DRAWN_BY_THE_PAGE = "samples", "volcano"
 def draw_figures(summary: Summary) -> dict[str, bytes]:
     """Each summary plot as a PNG."""
     pictures = {}
-    with warnings.catch_warnings():
+    # One picture is packed while the next is drawn.
+    with warnings.catch_warnings(), ThreadPoolExecutor(1) as packer:
         # A name in a script that the font lacks is still whole in the tables.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for kind, figure in summary.figures.items():
-            pictures[kind] = plots.as_png(figure())
-    return pictures
+            pictures[kind] = packer.submit(plots.as_png, plots.as_pixels(figure()))
+    return {kind: picture.result() for kind, picture in pictures.items()}
 
 
 def render(summary: Summary, pictures: dict[str, bytes]) -> bytes:
