@@ -18,11 +18,6 @@ import setwise as sw
 from run import peak_megabytes
 
 
-def hundred_thousand_permutations():
-    study = inputs.bcrabl(), sw.read_labels(inputs.BCRABL_CLS), sw.read_gene_sets(inputs.GO)
-    return lambda: sw.gsea(*study, permutations=100_000), None
-
-
 def million_permutations():
     """The shape of the rapidGSEA paper's workload."""
     study = inputs.noise(20_639, 200), ["a", "b"] * 100, inputs.skewed_sets(20_639, 4725)
@@ -87,7 +82,6 @@ def sixty_thousand_gene_model():
 
 
 WORKLOADS = [
-    hundred_thousand_permutations,
     sparse_cells,
     wide_srvs,
     million_abstracts,

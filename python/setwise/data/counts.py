@@ -29,7 +29,7 @@ def scale_of(values: Floats, by_layout: str | None = None) -> Scale | Literal["u
     some = values[:: thinning_step(values.size, _JUDGED_VALUES)]
     known = some[~np.isnan(some)]
     positive = known[known > 0]
-    is_whole = 2 * np.count_nonzero(positive % 1 == 0) > len(positive)
+    is_whole = 2 * np.count_nonzero(positive == np.floor(positive)) > len(positive)
     if by_layout == "counts" and is_whole:
         return "counts"
     if is_whole and known.min(initial=0) == 0 and positive.max(initial=0) > 2 and are_cells(values):

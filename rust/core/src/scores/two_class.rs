@@ -101,18 +101,14 @@ impl TwoClass {
         let summed = draws[0].len() as f64;
         let whole = [Size::new(zero + summed), Size::new(zero + self.summed.len() as f64 - summed)];
         let mut scored = Row::default();
+        let mut sums_by_draw = vec![[[zero; 2]; 2]; draws.len().next_multiple_of(2)];
         for (index, tile) in self.tiles.iter().enumerate() {
             context.check()?;
-            for (samples, row) in draws.iter().zip(scores.chunks_mut(self.genes)) {
-                let (mut sums, mut squares) = ([zero; 2], [zero; 2]);
-                for &sample in samples {
-                    let values = &tile.values[sample as usize];
-                    for half in HALVES {
-                        let value = values.load(simd, half);
-                        sums[half] += value;
-                        squares[half] = value.mul_add_precise(value, squares[half]);
-                    }
-                }
+            for (pair, sums) in draws.chunks(2).zip(sums_by_draw.chunks_mut(2)) {
+                sums.copy_from_slice(&sums_of(simd, tile, [&pair[0], &pair[pair.len() - 1]]));
+            }
+            let rows = draws.iter().zip(scores.chunks_mut(self.genes));
+            for ((samples, row), &[sums, squares]) in rows.zip(&sums_by_draw) {
                 for half in HALVES {
                     let mut sizes = whole;
                     if let Some(present) = &tile.present {
@@ -204,6 +200,23 @@ impl TwoClass {
         };
         a.count.min(b.count).simd_ge(2.0).select(score, zero)
     }
+}
+
+/// For two draws, the sums of their samples' values and of their squares. One draw alone would
+/// leave the processor waiting for each addition.
+#[inline(always)]
+fn sums_of<S: Simd>(simd: S, tile: &Tile, draws: [&[u32]; 2]) -> [[[f64x8<S>; 2]; 2]; 2] {
+    let mut totals = [[[f64x8::splat(simd, 0.0); 2]; 2]; 2];
+    for (&first, &second) in draws[0].iter().zip(draws[1]) {
+        for ([sums, squares], sample) in totals.iter_mut().zip([first, second]) {
+            for half in HALVES {
+                let value = tile.values[sample as usize].load(simd, half);
+                sums[half] += value;
+                squares[half] = value.mul_add_precise(value, squares[half]);
+            }
+        }
+    }
+    totals
 }
 
 impl Source for TwoClass {

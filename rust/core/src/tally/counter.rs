@@ -11,7 +11,8 @@ use super::precision::FixedPoint;
 use super::thresholds::Pooled;
 use super::{BySign, Sign, Tally, Thresholds, WHOLE_SHARE};
 
-const BATCH: usize = 256;
+/// How many of a draw's scores have one sign, and the largest of their scaled sizes.
+type Side = (u64, f32);
 
 pub struct Counter<'a> {
     thresholds: &'a Thresholds,
@@ -56,11 +57,10 @@ impl<'a> Counter<'a> {
 
     /// Counts one draw. Returns its largest scaled size, or 0 if there are no scales.
     pub fn add(&mut self, level: Level, scores: &[f32]) -> f32 {
-        dispatch!(level, _ => {
-            self.add_own(scores);
-            let Some(pooled) = &self.thresholds.pooled else { return 0.0 };
-            self.add_pooled(pooled, scores)
-        })
+        dispatch!(level, _ => self.add_own(scores));
+        let Some(pooled) = &self.thresholds.pooled else { return 0.0 };
+        let sides = dispatch!(level, _ => self.scale(pooled, scores));
+        self.add_pooled(pooled, scores, sides)
     }
 
     /// A loop for each field, as such loops vectorise.
@@ -77,33 +77,29 @@ impl<'a> Counter<'a> {
         add_each(&mut tally.below, with_thresholds().map(|(score, &size)| score <= -size));
     }
 
-    /// Each step is a loop of its own, so that its reads from memory overlap.
+    /// Fills in `sizes`.
     #[inline(always)]
-    fn add_pooled(&mut self, pooled: &Pooled, scores: &[f32]) -> f32 {
-        let positives = u64::from(scores.iter().map(|&score| u32::from(score > 0.0)).sum::<u32>());
-        let negatives = u64::from(scores.iter().map(|&score| u32::from(score < 0.0)).sum::<u32>());
-        let share = BySign::new(WHOLE_SHARE / positives.max(1), WHOLE_SHARE / negatives.max(1));
+    fn scale(&mut self, pooled: &Pooled, scores: &[f32]) -> [Side; 2] {
         // The bits of sizes are in the sizes' order, and a maximum of integers vectorises.
-        let (mut highest, mut lowest) = (0, 0);
+        let (mut highest, mut lowest, mut positives, mut negatives) = (0, 0, 0, 0);
         for ((size, &score), scale) in self.sizes.iter_mut().zip(scores).zip(&pooled.scales) {
             let (up, down) = (score * scale[Positive], score * scale[Negative]);
             *size = if score < 0.0 { down } else { up }.abs();
             highest = highest.max(if score < 0.0 { 0 } else { size.to_bits() });
             lowest = lowest.max(if score < 0.0 { size.to_bits() } else { 0 });
+            positives += u32::from(score > 0.0);
+            negatives += u32::from(score < 0.0);
         }
-        let (highest, lowest) = (f32::from_bits(highest), f32::from_bits(lowest));
-        for (sizes, scores) in self.sizes.chunks(BATCH).zip(scores.chunks(BATCH)) {
-            let mut cells = [[0; 2]; BATCH];
-            cells.iter_mut().zip(sizes).for_each(|(cell, &size)| *cell = pooled.cell_of(size));
-            let mut reached = [0; BATCH];
-            for ((reached, cell), &size) in reached.iter_mut().zip(cells).zip(sizes) {
-                *reached = pooled.reached_in(cell, size);
-            }
-            for (reached, &score) in reached.into_iter().zip(scores) {
-                let (alike, sign) = (&mut self.scores[reached], Sign::of(score));
-                alike.shares[sign] += share[sign] * u64::from(score != 0.0);
-                alike.count += 1;
-            }
+        [(positives.into(), f32::from_bits(highest)), (negatives.into(), f32::from_bits(lowest))]
+    }
+
+    fn add_pooled(&mut self, pooled: &Pooled, scores: &[f32], sides: [Side; 2]) -> f32 {
+        let [(positives, highest), (negatives, lowest)] = sides;
+        let share = BySign::new(WHOLE_SHARE / positives.max(1), WHOLE_SHARE / negatives.max(1));
+        for (&size, &score) in self.sizes.iter().zip(scores) {
+            let (alike, sign) = (&mut self.scores[pooled.reached(size)], Sign::of(score));
+            alike.shares[sign] += share[sign] * u64::from(score != 0.0);
+            alike.count += 1;
         }
         let largest = highest.max(lowest);
         self.extremes[pooled.reached(highest)].highest += 1;

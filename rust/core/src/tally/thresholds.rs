@@ -62,19 +62,8 @@ impl Pooled {
     /// The number of levels that `size` reaches.
     #[inline]
     pub fn reached(&self, size: f32) -> usize {
-        self.reached_in(self.cell_of(size), size)
-    }
-
-    /// The first level in the cell of `size`, and the first past it.
-    #[inline(always)]
-    pub fn cell_of(&self, size: f32) -> [u32; 2] {
         let cell = ((size * self.cells_per_unit) as u32 as usize).min(self.grid.len() - 2);
-        [self.grid[cell], self.grid[cell + 1]]
-    }
-
-    #[inline(always)]
-    pub fn reached_in(&self, cell: [u32; 2], size: f32) -> usize {
-        let [first, end] = cell.map(|level| level as usize);
+        let (first, end) = (self.grid[cell] as usize, self.grid[cell + 1] as usize);
         if end - first > 1 {
             return first + self.levels[first..end].partition_point(|&level| level <= size);
         }

@@ -113,7 +113,8 @@ impl Walk {
     ) -> Outcome<()> {
         let width = S::u32s::LEN;
         let (keys, buffer) = (lanes.keys.get(), lanes.members.get());
-        let mut network = 0;
+        // A copy stays in registers, whereas a field would be read again after every store.
+        let (mut network, format) = (0, self.format);
         for (members, &slot) in self.sets.iter().zip(&self.slots) {
             context.check()?;
             network += usize::from(self.networks[network].len() < members.len());
@@ -122,9 +123,10 @@ impl Walk {
             let (held, padding) = buffer.split_at_mut(members.len() * width);
             let mut total = S::f32s::splat(simd, 0.0);
             for (&gene, copy) in members.iter().zip(held.chunks_exact_mut(width)) {
-                let key = S::u32s::from_slice(simd, &keys[gene as usize * width..][..width]);
+                let start = gene as usize * width;
+                let key = S::u32s::from_slice(simd, &keys[start..start + width]);
                 key.store_slice(copy);
-                total += self.format.weight::<S>(key);
+                total += format.weight::<S>(key);
             }
             padding.fill(u32::MAX);
             network.sort(simd, buffer);
