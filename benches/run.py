@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import psutil
 
 import inputs
 import peers
@@ -62,7 +63,9 @@ def peak_megabytes():
 
 
 def _processor_seconds():
-    return sum(os.times()[:4])
+    """With those of child processes, ended or not."""
+    workers = psutil.Process().children(recursive=True)
+    return sum(os.times()[:4]) + sum(sum(worker.cpu_times()[:2]) for worker in workers)
 
 
 def median_seconds(work, budget=1.5):
@@ -82,7 +85,7 @@ def timed(work, budget=1.5):
         start = time.perf_counter()
         outcome = work()
         seconds = time.perf_counter() - start
-        is_scaled = isinstance(outcome, peers.Scaled) and outcome.factor != 1
+        is_scaled = isinstance(outcome, peers.Scaled) and bool(outcome.factor != 1)
         seconds *= outcome.factor if is_scaled else 1
         times.append(outcome.seconds if isinstance(outcome, peers.Seconds) else seconds)
         del outcome

@@ -99,8 +99,7 @@ class Source:
     @staticmethod
     def two_class(
         runner: Runner,
-        matrix: _F64,
-        rows: _U32,
+        picked: tuple[_F64, _U32, _U32],
         in_first: Sequence[bool],
         labellings: Labellings,
         metric: str,
@@ -109,8 +108,7 @@ class Source:
     @staticmethod
     def linear(
         runner: Runner,
-        matrix: _F64,
-        rows: _U32,
+        picked: tuple[_F64, _U32, _U32],
         design: _F64,
         labellings: Labellings,
         metric: str,

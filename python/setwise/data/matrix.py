@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from setwise.base.arrays import Floats, Ids, Mask, Places
+from setwise.base.arrays import Floats, Ids, Integers, Mask, Places
 from setwise.base.errors import InputError
 from setwise.base.options import Scale
 from setwise.data import ids
@@ -60,6 +60,10 @@ class Matrix:
     def rows(self, kept: Mask | Places) -> Self:
         aliases = None if self.aliases is None else self.aliases[kept]
         return replace(self, values=self.values[kept], genes=self.genes[kept], aliases=aliases)
+
+    def columns_in_any_order(self, columns: Integers) -> Floats:
+        """With no copy if they are all there are."""
+        return self.values if len(columns) == len(self.samples) else self.values[:, columns]
 
     def require_finite(self) -> None:
         values = self.values

@@ -58,6 +58,6 @@ class Study:
     @property
     def digests(self) -> dict[str, str]:
         return {
-            "expression": digest(self.values, self.genes),
+            "expression": digest(self.matrix.values, self.genes, columns=self.phenotype.columns),
             "design": digest(*self.design.digested, self.design.blocks),
         }

@@ -27,6 +27,8 @@ class Scoring:
     values: Floats
     #: The rows in the order that breaks ties. The engine numbers the genes by it.
     rows: NDArray[np.uint32]
+    #: The columns that take part, in the order of the design.
+    samples: NDArray[np.uint32]
     design: Design
     metric: Metric
     sd_floor: float
@@ -37,6 +39,10 @@ class Scoring:
     fudge: float | None = None
     #: Which of the design's contrasts, in an analysis that takes several.
     contrast: int | None = None
+
+    def profiles(self, count: int | None = None) -> Floats:
+        """A copy of the values that take part, or of their first rows."""
+        return self.values[np.ix_(self.rows[:count], self.samples)]
 
     @property
     def columns(self) -> Floats:
@@ -65,8 +71,7 @@ class Scoring:
     def _linear(self, runner: _core.Runner) -> _core.Source:
         return _core.Source.linear(
             runner,
-            self.values,
-            self.rows,
+            (self.values, self.rows, self.samples),
             self.columns,
             self.labellings(),
             metric=self.metric,
@@ -76,6 +81,7 @@ class Scoring:
 
     def _two_class(self, runner: _core.Runner) -> _core.Source:
         in_first = (self.design.phenotype.values == 1).tolist()
+        picked = self.values, self.rows, self.samples
         return _core.Source.two_class(
-            runner, self.values, self.rows, in_first, self.labellings(), self.metric, self.sd_floor
+            runner, picked, in_first, self.labellings(), self.metric, self.sd_floor
         )

@@ -86,12 +86,11 @@ def as_study(
 
 def _order_of_samples(matrix: Matrix, phenotype: Phenotype) -> Integers:
     """An order that follows from the values, so that no file's decides what a seed draws."""
-    values, columns = matrix.values, phenotype.columns
-    values = values if len(columns) == values.shape[1] else values[:, columns]
+    values = matrix.columns_in_any_order(phenotype.columns)
     ranges = np.nan_to_num(np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1))
     widest = np.flatnonzero(ranges >= np.sort(ranges)[-_GENES_THAT_ORDER:][0])
     widest = widest[np.lexsort((ids.hashes(matrix.genes[widest]), ranges[widest]))]
-    return np.lexsort(values[widest[-_GENES_THAT_ORDER:]])
+    return np.lexsort(matrix.values[np.ix_(widest[-_GENES_THAT_ORDER:], phenotype.columns)])
 
 
 def _logged_for(phenotype: Phenotype, matrix: Matrix, notes: Notes) -> tuple[Matrix, GivenValues]:

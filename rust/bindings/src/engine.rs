@@ -4,7 +4,9 @@ use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use setwise_core::engine::{self, Keep};
-use setwise_core::scores::{self, Linear, LinearMetric, Resampling, TwoClass, TwoClassMetric};
+use setwise_core::scores::{
+    self, Linear, LinearMetric, Profiles, Resampling, TwoClass, TwoClassMetric,
+};
 use setwise_core::tally::{BySign, Scales};
 
 use crate::record::{Stored, record, store};
@@ -29,6 +31,18 @@ impl Labellings {
     }
 }
 
+/// A matrix, and the rows and columns of it that take part.
+type Picked<'py> =
+    (PyReadonlyArray2<'py, f64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>);
+
+fn profiles<'a>((matrix, rows, columns): &'a Picked) -> PyResult<Profiles<'a>> {
+    Ok(Profiles {
+        matrix: matrix.as_array(),
+        genes: rows.as_slice()?,
+        samples: columns.as_slice()?,
+    })
+}
+
 #[pyclass(frozen, module = "setwise._core")]
 pub struct Source(Arc<dyn scores::Source>);
 
@@ -37,8 +51,7 @@ impl Source {
     #[staticmethod]
     fn two_class(
         runner: &Runner,
-        matrix: PyReadonlyArray2<f64>,
-        rows: PyReadonlyArray1<u32>,
+        picked: Picked,
         in_first: Vec<bool>,
         labellings: &Labellings,
         metric: &str,
@@ -53,21 +66,18 @@ impl Source {
             ("ratio", Ratio),
             ("log2_ratio", Log2Ratio),
         ];
-        let (py, metric) = (matrix.py(), named(metric, &metrics)?);
-        let (matrix, rows, labellings) =
-            (matrix.as_array(), rows.as_slice()?, labellings.0.clone());
+        let (py, metric) = (picked.0.py(), named(metric, &metrics)?);
+        let (profiles, labellings) = (profiles(&picked)?, labellings.0.clone());
         let source = runner.run(py, |context| {
-            TwoClass::new(context, matrix, rows, &in_first, labellings, metric, sd_floor)
+            TwoClass::new(context, profiles, &in_first, labellings, metric, sd_floor)
         })?;
         Ok(Self(Arc::new(source)))
     }
 
     #[staticmethod]
-    #[expect(clippy::too_many_arguments, reason = "only arrays and scalars cross into Rust")]
     fn linear(
         runner: &Runner,
-        matrix: PyReadonlyArray2<f64>,
-        rows: PyReadonlyArray1<u32>,
+        picked: Picked,
         design: PyReadonlyArray2<f64>,
         labellings: &Labellings,
         metric: &str,
@@ -81,11 +91,11 @@ impl Source {
             ("pearson", Pearson),
             ("spearman", Spearman),
         ];
-        let (py, metric) = (matrix.py(), named(metric, &metrics)?);
+        let (py, metric) = (picked.0.py(), named(metric, &metrics)?);
         let resampling = if rotate { Resampling::Rotation } else { Resampling::Permutation };
-        let (matrix, rows, design) = (matrix.as_array(), rows.as_slice()?, design.as_array());
+        let (profiles, design) = (profiles(&picked)?, design.as_array());
         let source = runner.run(py, |context| {
-            Linear::new(context, matrix, rows, design, labellings.0.clone(), resampling, metric)
+            Linear::new(context, profiles, design, labellings.0.clone(), resampling, metric)
         })?;
         Ok(Self(Arc::new(source)))
     }

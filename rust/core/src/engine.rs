@@ -187,7 +187,7 @@ mod tests {
     use super::*;
     use crate::random::Stream;
     use crate::running_sum::{Ranking, Reading};
-    use crate::scores::{Labellings, TwoClass, TwoClassMetric};
+    use crate::scores::{Labellings, Profiles, TwoClass, TwoClassMetric};
     use crate::sets::Sets;
     use crate::statistic::RunningSum;
     use crate::{instruction_sets, ranks};
@@ -206,8 +206,8 @@ mod tests {
         for (_, level) in instruction_sets() {
             let (context, metric) = (&Context::new(level), TwoClassMetric::SignalToNoise);
             let labellings = Labellings::new(&[0; 20], &kinds, 37, 0);
-            let source =
-                TwoClass::new(context, matrix.view(), &rows, &in_first, labellings, metric, 0.0)?;
+            let profiles = Profiles { matrix: matrix.view(), genes: &rows, samples: &rows[..20] };
+            let source = TwoClass::new(context, profiles, &in_first, labellings, metric, 0.0)?;
             let mut scores = vec![0.0; GENES];
             source.fill(context, &[Draw::Null(36)], &mut scores)?;
             let engine = Engine::new(context, Arc::new(source), |observed| {

@@ -40,6 +40,7 @@ def test(
     scoring = Scoring(
         values=genes.values / scale,
         rows=tested.astype(np.uint32),
+        samples=np.arange(genes.values.shape[1], dtype=np.uint32),
         design=genes.design,
         metric="moderated_t",
         sd_floor=0,

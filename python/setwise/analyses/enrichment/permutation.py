@@ -166,8 +166,9 @@ def _scoring(study: Study, asked: _Asked, plain_metric: scorings.Metric, notes: 
         notes.dropped(study.genes[~is_scorable], "gene", "with constant or too few values")
         rows = rows[is_scorable[rows]]
     scoring = Scoring(
-        values=study.values,
+        values=study.matrix.values,
         rows=rows,
+        samples=study.phenotype.columns.astype(np.uint32),
         design=study.design,
         metric=metric,
         sd_floor=sd_floor,
@@ -191,12 +192,13 @@ def _within_levels(scoring: Scoring, notes: Notes) -> Scoring:
 
 def _scorable(study: Study) -> Mask:
     """The others would tie at 0 in the middle of the ranking, and any set would avoid them."""
-    values, phenotype, blocks = study.values, study.phenotype, study.design.blocks
+    phenotype, blocks = study.phenotype, study.design.blocks
+    values = study.matrix.columns_in_any_order(phenotype.columns)
     is_scorable = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
     gappy = np.flatnonzero(incomplete_rows(values))
     if not len(gappy):
         return is_scorable
-    is_known = ~np.isnan(values[gappy])
+    is_known = ~np.isnan(study.matrix.values[np.ix_(gappy, phenotype.columns)])
     for name in phenotype.classes or ():
         is_scorable[gappy] &= is_known[:, phenotype.labels == name].sum(axis=1) >= 2
     by_block = pd.DataFrame(is_known.T).groupby(blocks).sum().to_numpy()
@@ -224,7 +226,7 @@ def _check_metric(scoring: Scoring, genes: Ids, notes: Notes) -> None:
 
 def _by_class(scoring: Scoring) -> list[np.ma.MaskedArray]:
     values, in_first = (
-        np.ma.masked_invalid(scoring.values[scoring.rows]),
+        np.ma.masked_invalid(scoring.profiles()),
         scoring.design.phenotype.values == 1,
     )
     return [values[:, in_first], values[:, ~in_first]]
@@ -254,7 +256,10 @@ def _warn_of_floor(scoring: Scoring, notes: Notes) -> None:
 
 
 def _note_caveats(scoring: Scoring, notes: Notes) -> None:
-    if incomplete := int(incomplete_rows(scoring.values)[scoring.rows].sum()):
+    gappy = scoring.rows[incomplete_rows(scoring.values)[scoring.rows]]
+    if incomplete := int(
+        np.isnan(scoring.values[np.ix_(gappy, scoring.samples)]).any(axis=1).sum()
+    ):
         notes.append(f"Missing values in {counted(incomplete, 'gene')} were left out gene by gene.")
     if scoring.null == "genes":
         notes.append(INDEPENDENCE)

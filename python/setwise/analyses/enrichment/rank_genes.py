@@ -166,14 +166,16 @@ def _with_even_noise(scoring: Scoring, notes: Notes) -> Scoring:
         ids.array(scoring.design.phenotype.labels),
         scoring.design.phenotype.contrasts,
     )
-    variances = ClassVariances.of(scoring.values[scoring.rows], labels)
+    variances = ClassVariances.of(scoring.profiles(), labels)
     if variances.understatement(contrast.weights) == 1:
         return scoring
     noisier = max(variances.ratios, key=variances.ratios.__getitem__)
     notes.method(
         f"The smaller class, {noisier!r}, was the noisier, so both were scaled to one noise."
     )
-    return replace(scoring, values=variances.evened(scoring.values, labels))
+    values = scoring.values.copy()
+    values[:, scoring.samples] = variances.evened(values[:, scoring.samples], labels)
+    return replace(scoring, values=values)
 
 
 def _fudge_factor(scoring: Scoring, work: Work) -> float:
@@ -195,7 +197,7 @@ def _fudge_factor(scoring: Scoring, work: Work) -> float:
 
 def _differences_and_errors(scoring: Scoring, work: Work) -> tuple[Floats, Floats]:
     """Of the genes that score, in order of error. The engine gives only ratios of the two."""
-    probe = float(np.nanstd(scoring.values[scoring.rows[:200]])) or 1.0
+    probe = float(np.nanstd(scoring.profiles(200))) or 1.0
 
     def scores(fudge: float) -> Floats:
         return replace(scoring, fudge=fudge).source(work.runner).observed(work.runner)

@@ -44,7 +44,9 @@ pub fn fit(
     trend: bool,
 ) -> Outcome<Fit> {
     let blocks = &Labellings::new(block_of, block_of, 1, 0).blocks();
-    let tiles = tiles::cut(context, matrix, genes, |_| {})?;
+    let all = Vec::from_iter(0..matrix.ncols() as u32);
+    let profiles = tiles::Profiles { matrix: matrix.view(), genes, samples: &all };
+    let tiles = tiles::cut(context, profiles, |_| {})?;
     let complete = vec![Row::splat(1.0); matrix.ncols()];
     let bases_for = |present: &[Row]| -> Vec<Basis> {
         let fitted = |design: &Vec<f64>| {

@@ -11,7 +11,7 @@ use ndarray::ArrayView2;
 use super::basis::{self, Basis};
 use super::moderation::Moderation;
 use super::tiles::{self, HALVES, NEGLIGIBLE, Row, STAND_IN_SPREAD, Tile, WIDTH};
-use super::{Draw, Labellings, Source};
+use super::{Draw, Labellings, Profiles, Source};
 use crate::random::Stream;
 use crate::ranks::mean_places;
 use crate::{Context, Outcome};
@@ -57,20 +57,19 @@ impl Linear {
     /// `design` has a row for each sample, and the contrast as its last column.
     pub fn new(
         context: &Context,
-        matrix: ArrayView2<f64>,
-        genes: &[u32],
+        profiles: Profiles,
         design: ArrayView2<f64>,
         labellings: Labellings,
         resampling: Resampling,
         metric: LinearMetric,
     ) -> Outcome<Self> {
         let spearman = metric == LinearMetric::Spearman;
-        let mut tiles = tiles::cut(context, matrix, genes, |profile| {
+        let mut tiles = tiles::cut(context, profiles, |profile| {
             if spearman {
                 rank_known(profile);
             }
         })?;
-        let samples = matrix.ncols();
+        let (genes, samples) = (profiles.genes.len(), profiles.samples.len());
         let design: Vec<f64> = design.t().iter().copied().collect();
         let blocks = labellings.blocks();
         let mut freedom = vec![Row::default(); tiles.len()];
@@ -97,9 +96,8 @@ impl Linear {
             || Basis::new(&blocks),
             reduce,
         )?;
-        let by_gene = freedom.iter().flat_map(Row::lanes).take(genes.len()).copied();
+        let by_gene = freedom.iter().flat_map(Row::lanes).take(genes).copied();
         let moderation = (metric == LinearMetric::ModeratedT).then(|| Moderation::new(by_gene));
-        let genes = genes.len();
         Ok(Self {
             tiles,
             freedom,

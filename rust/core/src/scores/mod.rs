@@ -12,6 +12,7 @@ mod two_class;
 pub use fit::{Fit, fit};
 pub use labellings::Labellings;
 pub use linear::{Linear, LinearMetric, Resampling};
+pub use tiles::Profiles;
 pub use two_class::{TwoClass, TwoClassMetric};
 
 use crate::random::Stream;

@@ -54,6 +54,14 @@ impl Row {
     }
 }
 
+/// The rows and columns of a matrix that take part, in their order. Picking them copies nothing.
+#[derive(Clone, Copy)]
+pub struct Profiles<'a> {
+    pub matrix: ArrayView2<'a, f64>,
+    pub genes: &'a [u32],
+    pub samples: &'a [u32],
+}
+
 pub struct Tile {
     /// For each sample, the values less their gene's mean. Missing values are 0.
     pub values: Vec<Row>,
@@ -67,13 +75,14 @@ pub struct Tile {
 
 impl Tile {
     /// `rewrite` may change each gene's values, missing ones being NaN, before they are centred.
-    fn new(matrix: ArrayView2<f64>, genes: &[u32], rewrite: impl Fn(&mut [f64])) -> Self {
-        let samples = matrix.ncols();
+    fn new(profiles: &Profiles, genes: &[u32], rewrite: impl Fn(&mut [f64])) -> Self {
+        let samples = profiles.samples.len();
         let mut values = vec![Row::default(); samples];
         let mut present = None;
         let (mut mean, mut count) = (Row::default(), Row::splat(samples as f64));
         for (lane, &gene) in genes.iter().enumerate() {
-            let mut profile = matrix.row(gene as usize).to_vec();
+            let row = profiles.matrix.row(gene as usize);
+            let mut profile = Vec::from_iter(profiles.samples.iter().map(|&s| row[s as usize]));
             rewrite(&mut profile);
             let seen = || profile.iter().filter(|value| !value.is_nan());
             // Measuring from one of the values makes a constant gene exactly 0.
@@ -106,13 +115,11 @@ pub fn sum_of_squares(rows: &[Row]) -> Row {
     total
 }
 
-/// The rows of `matrix` that `genes` names, in that order.
 pub fn cut(
     context: &Context,
-    matrix: ArrayView2<f64>,
-    genes: &[u32],
+    profiles: Profiles,
     rewrite: impl Fn(&mut [f64]) + Sync,
 ) -> Outcome<Vec<Tile>> {
-    let chunks: Vec<&[u32]> = genes.chunks(WIDTH).collect();
-    context.map(chunks.len(), |tile| Ok(Tile::new(matrix, chunks[tile], &rewrite)))
+    let chunks: Vec<&[u32]> = profiles.genes.chunks(WIDTH).collect();
+    context.map(chunks.len(), |tile| Ok(Tile::new(&profiles, chunks[tile], &rewrite)))
 }

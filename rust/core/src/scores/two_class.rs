@@ -3,10 +3,9 @@
 //! Only the smaller class is summed; the other follows from the totals. O(genes × its size) a draw.
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
-use ndarray::ArrayView2;
 
 use super::tiles::{self, HALVES, NEGLIGIBLE, Row, STAND_IN_SPREAD, Tile, WIDTH};
-use super::{Draw, Labellings, Source};
+use super::{Draw, Labellings, Profiles, Source};
 use crate::{Context, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +59,7 @@ impl TwoClass {
     /// `in_first` marks the class that positive scores favour.
     pub fn new(
         context: &Context,
-        matrix: ArrayView2<f64>,
-        genes: &[u32],
+        profiles: Profiles,
         in_first: &[bool],
         labellings: Labellings,
         metric: TwoClassMetric,
@@ -74,8 +72,8 @@ impl TwoClass {
             order => order.is_lt(),
         };
         Ok(Self {
-            tiles: tiles::cut(context, matrix, genes, |_| ())?,
-            genes: genes.len(),
+            tiles: tiles::cut(context, profiles, |_| ())?,
+            genes: profiles.genes.len(),
             summed: in_first.iter().map(|&first| first == first_is_summed).collect(),
             first_is_summed,
             labellings,
