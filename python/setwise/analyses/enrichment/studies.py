@@ -116,7 +116,7 @@ def _with_classes(part: Tested, sides: tuple[str, str]) -> Tested:
     table = part.table
     if "inflation" not in table:
         table = table.assign(p_independent=table["p_value"], inflation=1.0)
-    higher_in = pd.Series(np.where(table["es"] < 0, sides[1], sides[0]), table.index, dtype=object)
+    higher_in = pd.Series(np.where(table["es"] < 0, sides[1], sides[0]), table.index)
     return part._replace(table=table.assign(higher_in=higher_in))
 
 
