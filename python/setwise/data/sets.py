@@ -16,8 +16,7 @@ from setwise.base.arrays import Floats, Ids, Integers, Mask, Places, places_in
 from setwise.base.errors import InputError, listed
 from setwise.data import ids
 from setwise.data.digest import digest
-
-_LARGEST_WEIGHT = 1e30
+from setwise.data.matrix import LARGEST_VALUE
 
 
 def encode(sizes: ArrayLike, members: ArrayLike) -> _core.Sets:
@@ -116,8 +115,8 @@ class IndexedSets:
         of_pair = ids.array(map(str, pairs["set"]))
         names = pd.unique(of_pair) if names is None else names
         set_of, weights = ids.lookup(names, of_pair), pairs["weight"].to_numpy(float)
-        if (np.abs(weights) > _LARGEST_WEIGHT).any():
-            raise InputError(f"Weights must be finite, and within ±{_LARGEST_WEIGHT:g}.")
+        if (np.abs(weights) > LARGEST_VALUE).any():
+            raise InputError(f"Weights must be finite, and within ±{LARGEST_VALUE:g}.")
         order, cleaned = np.argsort(set_of, kind="stable"), ids.clean(pairs["gene"])
         targets, genes = pd.factorize(np.where(cleaned == "", np.nan, cleaned)[order])
         rows = encode(np.bincount(set_of, minlength=len(names)), np.arange(len(order)))

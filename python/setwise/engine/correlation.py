@@ -5,13 +5,13 @@ the noise on them is correlated, so only its share of the variance is inflated. 
 the steps and their names.
 """
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from setwise import _core
-from setwise.base.arrays import Floats, Integers, Mask
+from setwise.base.arrays import Floats, Mask
 from setwise.data.loadings import Loadings
 from setwise.data.sets import IndexedSets
 from setwise.engine.statistics import SMALLEST_P
@@ -49,12 +49,6 @@ class Noise:
     residual_freedom: float = 0
     #: Those of the sets, if they were worked out ahead for several rankings.
     shared_factors: Factors | None = None
-
-    def rows(self, places: Integers) -> Self:
-        reference = self.reference and self.reference.rows(places)
-        return replace(
-            self, reference=reference, residuals=self.residuals and self.residuals.rows(places)
-        )
 
     def factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
         if self.shared_factors is not None:

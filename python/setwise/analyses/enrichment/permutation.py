@@ -225,10 +225,8 @@ def _check_metric(scoring: Scoring, genes: Ids, notes: Notes) -> None:
 
 
 def _by_class(scoring: Scoring) -> list[np.ma.MaskedArray]:
-    values, in_first = (
-        np.ma.masked_invalid(scoring.profiles()),
-        scoring.design.phenotype.values == 1,
-    )
+    values = np.ma.masked_invalid(scoring.profiles())
+    in_first = scoring.design.phenotype.values == 1
     return [values[:, in_first], values[:, ~in_first]]
 
 

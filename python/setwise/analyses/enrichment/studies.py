@@ -68,7 +68,7 @@ def test_study(
         is_independent = settings.correlation == "none"
         noise = None if is_independent else noise_from(reference, genes.ids, study.notes)
         if noise and not np.isnan(genes.model.t).any():
-            noise = _with_residuals(noise, genes.model, np.arange(len(genes.ids)))
+            noise = _on_tested(noise, genes.model, np.arange(len(genes.ids)))
             noise = replace(noise, shared_factors=noise.factors(matched, work.runner))
         competition = Competition(
             weight=1, side=settings.alternative, draws=settings.draws, seed=settings.seed
@@ -92,9 +92,11 @@ class _Plan:
     min_size: int
 
 
-def _with_residuals(noise: Noise, model: Model, tested: Integers) -> Noise:
+def _on_tested(noise: Noise, model: Model, tested: Integers) -> Noise:
+    """The reference cut to the `tested` genes, with their own residuals beside it."""
     return replace(
         noise,
+        reference=noise.reference and noise.reference.rows(tested),
         residuals=Loadings(model.residuals[tested], np.ones(len(tested), bool)),
         residual_freedom=float(model.residual_freedom[tested].mean()),
     )
@@ -105,7 +107,7 @@ def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
     tested, scores = model.scores(contrast)
     noise = plan.noise
     if noise and noise.shared_factors is None:
-        noise = _with_residuals(noise.rows(tested), model, tested)
+        noise = _on_tested(noise, model, tested)
     sets = among_tested(plan.sets, tested, plan.min_size, notes)
     spread = spread_of_p(np.copysign(model.p_values[contrast], model.t[contrast])[tested])
     spread = max(spread / plan.noise_variances[contrast], 1)
