@@ -54,9 +54,11 @@ def test_scores_match_the_twin(seed, weight, alternative):
 
 
 @pytest.mark.parametrize("alternative", ["two-sided", "greater"])
-@pytest.mark.parametrize("shape", ["normal", "positive", "huge"])
-def test_tails_agree_with_full_enumeration(shape, alternative):
-    scores = np.random.default_rng(2).normal(size=36)
+@pytest.mark.parametrize(
+    ("shape", "seed"), [("normal", 2), ("positive", 2), ("positive", 8), ("huge", 2), ("huge", 7)]
+)
+def test_tails_agree_with_full_enumeration(shape, seed, alternative):
+    scores = np.random.default_rng(seed).normal(size=36)
     scores = {
         "normal": scores,
         "positive": np.exp(scores),
@@ -68,7 +70,7 @@ def test_tails_agree_with_full_enumeration(shape, alternative):
     peak, trough = after.max(axis=1), (after - rises / rises.sum(axis=1, keepdims=True)).min(axis=1)
     null = peak if alternative == "greater" else np.where(peak + trough > 0, peak, trough)
     order = np.argsort(-null)[
-        [0, 3, 30, 300, 3000, 30_000] + [-1, -20, -400] * (alternative == "two-sided")
+        [0, 3, 30, 100, 300, 3000, 30_000] + [-1, -20, -400] * (alternative == "two-sided")
     ]
     sets = {str(row): ranking.index[places[row]] for row in order}
     table = prerank(ranking, sets, min_size=5, alternative=alternative).table

@@ -1,6 +1,7 @@
 //! Random streams. The draws are spelled out here because `rand` may change its own between
 //! releases, and a seed must give the same result for good.
 
+use fearless_simd::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -56,6 +57,42 @@ impl Stream {
             items.swap(place, place + self.below(items.len() - place));
         }
         &items[..count]
+    }
+}
+
+/// A short stream in each lane: xoshiro128+ (Blackman and Vigna 2021), whose top bits are good.
+pub struct Uniforms<S: Simd>([S::u32s; 4]);
+
+impl<S: Simd> Uniforms<S> {
+    /// Lanes take their seeds in turn, so the draws are the same however many lanes there are.
+    #[inline(always)]
+    pub fn new(simd: S, seeds: &mut Stream) -> Self {
+        let mut state = [S::u32s::splat(simd, 0); 4];
+        for lane in 0..S::u32s::LEN {
+            state.iter_mut().for_each(|word| word[lane] = seeds.0.next_u32());
+        }
+        Self(state)
+    }
+
+    #[inline(always)]
+    pub fn token(&self) -> S {
+        self.0[0].token()
+    }
+
+    /// Uniform on the open interval from 0 to 1, in 2^23 steps.
+    #[inline(always)]
+    pub fn next(&mut self) -> S::f32s {
+        let [a, b, c, d] = self.0;
+        let (mixed_c, mixed_d) = (c ^ a, d ^ b);
+        self.0 = [a ^ mixed_d, b ^ mixed_c, mixed_c ^ (b << 9), (mixed_d << 11) | (mixed_d >> 21)];
+        S::f32s::from_bits(((a + d) >> 9) | 1f32.to_bits()) - (1.0 - f32::EPSILON / 2.0)
+    }
+
+    /// Uniform on `0..bound`, but for a share of `bound` in 2^23.
+    #[inline(always)]
+    pub fn below(&mut self, bound: S::u32s) -> S::u32s {
+        let scaled = self.next() * bound.cast_signed().to_float::<S::f32s>();
+        scaled.to_int::<S::i32s>().cast_unsigned().min(bound - 1)
     }
 }
 

@@ -64,6 +64,26 @@ impl Reading {
     }
 }
 
+/// The peak and the trough of a set in each lane, in units of weight.
+///
+/// `members` gives the other genes above each member, and its weight, from the top down.
+#[inline(always)]
+pub(crate) fn extremes<S: Simd>(
+    members: impl Iterator<Item = (S::u32s, S::f32s)>,
+    total: S::f32s,
+    all_others: usize,
+) -> [S::f32s; 2] {
+    let (zero, fall) = (S::f32s::splat(total.token(), 0.0), total / -(all_others as f32));
+    let (mut gained, mut peak, mut trough) = (zero, zero, zero);
+    for (others, weight) in members {
+        let others: S::f32s = others.cast_signed().to_float();
+        trough = trough.min(others.mul_add_precise(fall, gained));
+        gained += weight;
+        peak = peak.max(others.mul_add_precise(fall, gained));
+    }
+    [peak, trough]
+}
+
 /// Where a set's score is reached.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Enrichment {
@@ -117,6 +137,11 @@ impl Ranking {
 
     pub(crate) fn weights(&self) -> &[f64] {
         &self.weights
+    }
+
+    /// The weights times a factor that lifts the lightest into the range of single precision.
+    pub(crate) fn single_weights(&self) -> Vec<f32> {
+        self.weights.iter().map(|weight| (weight * 1e30) as f32).collect()
     }
 
     pub(crate) fn is_unweighted(&self) -> bool {

@@ -16,7 +16,8 @@
 //!    - `bins` cuts the ranking into runs of genes that are nearly alike;
 //!    - `cuts` finds the places where a set is most likely to reach the score, and `tilt` the odds
 //!      of membership under which a typical set does so at each;
-//!    - `proposal` draws sets of the right size with such odds, and `mixture` weighs them;
+//!    - `proposal` draws each bin's number of members with such odds, `placing` their places and
+//!      the score, a set to a vector lane, and `mixture` weighs the sets;
 //!    - for scores so near 1 that no tilt fits, `explore` learns the odds from a Markov chain.
 //! 4. The tail's estimate replaces the count if it is the surer, and the count does not belie it.
 //!
@@ -24,15 +25,15 @@
 //!
 //! The parts are standard: exponential tilting for the chance that a sum crosses a boundary
 //! (Siegmund 1976); a mixture of tilts where it can cross in several ways (Sadowsky and Bucklew
-//! 1990); and independent draws conditioned on their number (Chen, Dempster and Liu 1994). fgsea
+//! 1990); and sequential sampling of draws with a fixed sum (Chen et al. 2005). fgsea
 //! (Korotkevich et al. 2021) finds the same p-values by multilevel splitting, which takes a round
 //! of sampling for each halving of the p-value.
 //!
 //! # Cost
 //!
-//! A plain draw takes O(G) for each 16 distinct sizes G. The grid has a few dozen nodes. A
+//! A plain draw takes O(G) for each 32 distinct sizes G. The grid has a few dozen nodes. A
 //! tail works on B bins and T tilts, a few dozen of each, and not on every gene: a draw takes about
-//! O(G + B T), and a try from 256 to 4,096 draws however small the p-value. There are at most three
+//! O(G log² G + B T), and a try from 256 to 4,096 draws however small the p-value. There are at most three
 //! tries. Only the last, which explores, makes passes over all the genes.
 
 mod bins;
@@ -42,6 +43,7 @@ mod explore;
 mod grid;
 mod members;
 mod mixture;
+mod placing;
 mod plain;
 mod proposal;
 mod tail;

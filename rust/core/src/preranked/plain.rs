@@ -1,7 +1,7 @@
 //! Plain sampling: random sets, counted against the observed ones.
 //!
 //! A draw is one sequence of genes, whose first G make its set of size G. Its genes are sorted once,
-//! and one pass over them walks 16 sizes, a size to a lane.
+//! and one pass over them walks 32 sizes, a size to a lane.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
@@ -14,10 +14,9 @@ use crate::special::trigamma;
 use crate::tally::{BySign, Sign};
 use crate::{Context, Outcome};
 
-const LANES: usize = 16;
+/// Two vectors, so that neither waits for its own last step.
+const LANES: usize = 32;
 const DRAWS_AT_ONCE: usize = 64;
-/// This lifts the lightest weights into the range of single precision.
-const WEIGHT_SCALE: f64 = 1e30;
 /// Scores that differ by less than this are equal but for rounding.
 const ROUNDING: f32 = 2e-6;
 /// Scores are summed as whole numbers of these steps, which add up alike in any order.
@@ -36,6 +35,7 @@ struct Member {
 
 struct Drawer<'a> {
     ranking: &'a Ranking,
+    weights: &'a [f32],
     chosen: Members,
     turn_of: Vec<u32>,
     /// The weight of the first so many.
@@ -44,10 +44,6 @@ struct Drawer<'a> {
 }
 
 impl Drawer<'_> {
-    fn weight(ranking: &Ranking, place: usize) -> f64 {
-        ranking.weights()[place] * WEIGHT_SCALE
-    }
-
     #[inline(always)]
     fn draw(&mut self, size: usize, mut stream: Stream) {
         let (ranking, mut total) = (self.ranking, 0.0);
@@ -56,39 +52,69 @@ impl Drawer<'_> {
             let place = stream.below(ranking.len());
             if self.chosen.insert(place) {
                 self.turn_of[place] = self.totals.len() as u32 - 1;
-                total += Self::weight(ranking, place);
+                total += f64::from(self.weights[place]);
                 self.totals.push(total as f32);
             }
         }
         self.members.clear();
         self.members.extend(self.chosen.take().iter().map(|&place| {
             let [start, end] = ranking.step(place).map(|walked| walked as f32);
-            let weight = Self::weight(ranking, place as usize) as f32;
+            let weight = self.weights[place as usize];
             Member { turn: self.turn_of[place as usize] as f32, weight, start, end }
         }));
     }
 
-    /// The draw's scores at `sizes`. It then keeps only the genes of the sets below `next_size`.
-    ///
-    /// At a gene that is not yet in a lane's set, that lane reads some inner point of its sum.
+    /// The draw's sums at `sizes`. It then keeps only the genes of the sets below `next_size`.
     #[inline(always)]
-    fn walk<S: Simd>(&mut self, simd: S, sizes: &[f32; LANES], next_size: f32) -> [f32x16<S>; 2] {
-        let total = f32x16::from_fn(simd, |lane| self.totals[sizes[lane] as usize]);
-        let (sizes, zero) = (f32x16::load_array_ref(simd, sizes), f32x16::splat(simd, 0.0));
-        let fall = total / (sizes - self.ranking.len() as f32);
-        // The sum falls at every gene, so a member's step makes up for its own fall.
-        let (mut gained, mut peak, mut trough, mut kept) = (zero, zero, zero, 0);
-        for index in 0..self.members.len() {
-            let member = self.members[index];
-            let step = sizes.simd_gt(member.turn).select(-fall + member.weight, zero);
-            trough = trough.min(fall * member.start + gained);
-            gained += step;
-            peak = peak.max(fall * member.end + gained);
-            self.members[kept] = member;
+    fn walk<S: Simd>(&mut self, simd: S, sizes: &[f32; LANES], next_size: f32) -> [Sums<S>; 2] {
+        let (larger, smaller) = sizes.split_at(LANES / 2);
+        let mut sums = [Sums::new(simd, larger, self), Sums::new(simd, smaller, self)];
+        let (members, mut kept) = (&mut self.members[..], 0);
+        for index in 0..members.len() {
+            let member = members[index];
+            sums[0].pass(member);
+            sums[1].pass(member);
+            members[kept] = member;
             kept += usize::from(member.turn < next_size);
         }
         self.members.truncate(kept);
-        [peak, trough].map(|height| total.simd_gt(0.0).select(height / total, zero))
+        sums
+    }
+}
+
+/// The running sums of one draw's sets, a size to a lane, in units of weight.
+struct Sums<S: Simd> {
+    sizes: f32x16<S>,
+    total: f32x16<S>,
+    fall: f32x16<S>,
+    gained: f32x16<S>,
+    peak: f32x16<S>,
+    trough: f32x16<S>,
+}
+
+impl<S: Simd> Sums<S> {
+    #[inline(always)]
+    fn new(simd: S, sizes: &[f32], drawer: &Drawer) -> Self {
+        let total = f32x16::from_fn(simd, |lane| drawer.totals[sizes[lane] as usize]);
+        let (sizes, zero) = (f32x16::from_slice(simd, sizes), f32x16::splat(simd, 0.0));
+        let fall = total / (sizes - drawer.ranking.len() as f32);
+        Self { sizes, total, fall, gained: zero, peak: zero, trough: zero }
+    }
+
+    /// At a gene that is not yet in a lane's set, that lane reads some inner point of its sum.
+    #[inline(always)]
+    fn pass(&mut self, member: Member) {
+        self.trough = self.trough.min(self.fall.mul_add_precise(member.start, self.gained));
+        // The sum falls at every gene, so a member's step makes up for its own fall.
+        let stepped = self.gained + (-self.fall + member.weight);
+        self.gained = self.sizes.simd_gt(member.turn).select(stepped, self.gained);
+        self.peak = self.peak.max(self.fall.mul_add_precise(member.end, self.gained));
+    }
+
+    #[inline(always)]
+    fn scores(&self, reading: Reading) -> f32x16<S> {
+        let scores = reading.of_lanes(self.peak / self.total, self.trough / self.total, ROUNDING);
+        self.total.simd_gt(0.0).select(scores, f32x16::splat(self.total.token(), 0.0))
     }
 }
 
@@ -131,9 +157,11 @@ pub fn sample(
         let tally = empty();
         sets.iter().map(|set| tally.row_of(set.len())).collect()
     };
+    let weights = &ranking.single_weights();
     let new_worker = || {
         let (chosen, turn_of) = (Members::new(ranking.len()), vec![0; ranking.len()]);
-        let drawer = Drawer { ranking, chosen, turn_of, totals: vec![0.0], members: Vec::new() };
+        let (totals, members) = (vec![0.0], Vec::new());
+        let drawer = Drawer { ranking, weights, chosen, turn_of, totals, members };
         (drawer, vec![[0.0; DRAWS_AT_ONCE]; LANES * groups.len()], empty())
     };
     let starts = (0..settings.draws).step_by(DRAWS_AT_ONCE);
@@ -144,9 +172,11 @@ pub fn sample(
                 drawer.draw(sizes[0], Stream::new(settings.seed, start + draw as u64));
                 for (group, rows) in null.chunks_mut(LANES).enumerate() {
                     let next_size = groups.get(group + 1).map_or(0.0, |sizes| sizes[0]);
-                    let [peak, trough] = drawer.walk(simd, &groups[group], next_size);
-                    let scores = settings.reading.of_lanes(peak, trough, ROUNDING);
-                    rows.iter_mut().zip(*scores).for_each(|(row, score)| row[draw] = score);
+                    let sums = drawer.walk(simd, &groups[group], next_size);
+                    for (rows, sum) in rows.chunks_mut(LANES / 2).zip(sums) {
+                        let scores = sum.scores(settings.reading);
+                        rows.iter_mut().zip(*scores).for_each(|(row, score)| row[draw] = score);
+                    }
                 }
             }
             tally.add(null, count, &rows, scores, settings.reading);

@@ -1,149 +1,125 @@
 //! Random sets of an exact size in which each bin's genes have their own odds of membership.
 //!
-//! The count in each bin is binomial, given that the counts add up to the size. Convolving the
-//! bins from the last to the first gives both that condition's chance and a way to draw from it.
+//! Bins are filled in turn, a draw to a lane. A bin shares the members that are still wanted with
+//! all the later genes, which are taken to have one chance, their mean. So its count has Fisher's
+//! noncentral hypergeometric distribution, and the chance of each draw is known exactly.
+
+use fearless_simd::prelude::*;
 
 use super::bins::Bin;
-use super::members::Members;
-use super::tilt::{Logistic, logistic};
-use crate::random::Stream;
-use crate::special::LogFactorials;
+use super::tilt::logistic;
 
 /// Counts this much less likely than the commonest are left out.
-const TRIM: f64 = 1e-8;
-/// If the right size is less likely than this, trimming may have cost too much of its chance.
-const RAREST_SIZE: f64 = 1e-5;
-
-/// The chances of a run of counts.
-struct Band {
-    first: usize,
-    chances: Vec<f64>,
-}
-
-impl Band {
-    fn get(&self, count: usize) -> f64 {
-        self.chances.get(count.wrapping_sub(self.first)).copied().unwrap_or(0.0)
-    }
-
-    /// From the mode outwards, by the ratios of neighbouring chances.
-    fn binomial(trials: usize, log_odds: f64, factorials: &LogFactorials) -> Self {
-        let Logistic { chance, softplus } = logistic(log_odds);
-        let odds = libm::exp(log_odds);
-        let mode = (((trials + 1) as f64 * chance) as usize).min(trials);
-        let log_peak = mode as f64 * log_odds - trials as f64 * softplus;
-        let peak = libm::exp(factorials.choose(trials, mode) + log_peak);
-        let rise = |count: usize| (trials - count) as f64 * odds / (count + 1) as f64;
-        let (mut first, mut chances) = (mode, Vec::with_capacity(32));
-        let mut edge = peak;
-        while first > 0 && edge > peak * TRIM {
-            first -= 1;
-            edge /= rise(first);
-            chances.push(edge);
-        }
-        chances.reverse();
-        edge = peak;
-        while edge > peak * TRIM {
-            chances.push(edge);
-            edge *= rise(first + chances.len() - 1);
-        }
-        Self { first, chances }
-    }
-
-    /// The distribution of the sum of two counts, up to `most`.
-    #[inline(always)]
-    fn convolve(&self, other: &Self, most: usize) -> Self {
-        let mut chances = vec![0.0; self.chances.len() + other.chances.len()];
-        for (shift, a) in self.chances.iter().enumerate() {
-            chances[shift..].iter_mut().zip(&other.chances).for_each(|(sum, b)| *sum += a * b);
-        }
-        let first = self.first + other.first;
-        Self::trimmed(first, chances, most)
-    }
-
-    /// Without counts above `most`, or negligible ones at either end.
-    #[inline(always)]
-    fn trimmed(first: usize, mut chances: Vec<f64>, most: usize) -> Self {
-        let floor = chances.iter().fold(0.0, |top, &c| if c > top { c } else { top }) * TRIM;
-        chances.truncate((most + 1).saturating_sub(first));
-        chances.truncate(chances.iter().rposition(|&chance| chance > floor).map_or(0, |i| i + 1));
-        let skipped = chances.iter().position(|&chance| chance > floor).unwrap_or(0);
-        chances.drain(..skipped);
-        Self { first: first + skipped, chances }
-    }
-}
+const TRIM: f32 = 1e-6;
+/// Odds that make the right size less likely than this, in nats, are no use.
+const RAREST_SIZE: f64 = -11.5;
+/// Past this, a bin is as good as full or empty, and single precision would overflow.
+const GREATEST_ADVANTAGE: f64 = 1e9;
 
 pub struct Proposal {
-    size: usize,
-    /// The count in each bin.
-    within: Vec<Band>,
-    /// The count in each bin and all later ones together.
-    onwards: Vec<Band>,
     pub log_odds: Vec<f64>,
-    /// With its members' log odds, this adds up to ln of the chance of drawing a set.
+    /// With its members' log odds, this adds up to about ln of the chance of drawing a set.
     pub log_base: f64,
+    /// Each bin's odds over those of the later genes.
+    pub advantages: Vec<f32>,
 }
 
 impl Proposal {
     /// `None` if the odds all but rule out a set of `size`.
-    #[inline(always)]
-    pub fn new(
-        bins: &[Bin],
-        log_odds: Vec<f64>,
-        size: usize,
-        factorials: &LogFactorials,
-    ) -> Option<Self> {
-        let odds = || bins.iter().zip(&log_odds);
-        let within: Vec<Band> =
-            odds().map(|(bin, &odds)| Band::binomial(bin.len, odds, factorials)).collect();
-        let mut onwards = vec![Band { first: 0, chances: vec![1.0] }];
-        for (done, band) in within.iter().rev().enumerate() {
-            onwards.push(band.convolve(&onwards[done], size));
+    pub fn new(bins: &[Bin], log_odds: Vec<f64>, size: usize) -> Option<Self> {
+        let mut advantages = vec![0.0; bins.len()];
+        let (mut members, mut others) = (f64::MIN_POSITIVE, f64::MIN_POSITIVE);
+        let (mut variance, mut log_empty) = (0.0, 0.0);
+        for ((bin, &log_odds), advantage) in bins.iter().zip(&log_odds).zip(&mut advantages).rev() {
+            let (own, len) = (logistic(log_odds), bin.len as f64);
+            let ratio = (own.chance / members) * (others / own.complement);
+            *advantage = ratio.max(1.0 / GREATEST_ADVANTAGE).min(GREATEST_ADVANTAGE) as f32;
+            members += len * own.chance;
+            others += len * own.complement;
+            variance += len * own.chance * own.complement;
+            log_empty -= len * own.softplus;
         }
-        onwards.reverse();
-        let right_size = onwards[0].get(size);
-        let log_empty: f64 =
-            odds().map(|(bin, &odds)| -logistic(odds).softplus * bin.len as f64).sum();
-        let log_base = log_empty - libm::log(right_size);
-        (right_size > RAREST_SIZE).then_some(Self { size, within, onwards, log_odds, log_base })
+        // The normal density, widened so as to stay below 1 where the size is all but certain.
+        let miss = members - size as f64;
+        let log_peak = -libm::log1p(std::f64::consts::TAU * variance) / 2.0;
+        let log_right_size = log_peak - miss * miss / (2.0 * variance + 0.05);
+        let log_base = log_empty - log_right_size;
+        (log_right_size > RAREST_SIZE).then_some(Self { log_odds, log_base, advantages })
+    }
+}
+
+/// How many members a bin has, and how likely that was.
+#[derive(Clone, Copy)]
+pub struct Count<S: Simd> {
+    pub members: S::f32s,
+    pub chance: S::f32s,
+}
+
+/// One bin and the genes after it, which are to hold `wanted` members between them.
+pub struct Split<S: Simd> {
+    pub len: f32,
+    pub later: f32,
+    pub wanted: S::f32s,
+    pub advantage: S::f32s,
+}
+
+impl<S: Simd> Split<S> {
+    /// The chance of one more than `count` over that of `count`, as a numerator and a denominator.
+    #[inline(always)]
+    fn rise(&self, count: S::f32s) -> (S::f32s, S::f32s) {
+        let (left, next) = (self.wanted - count, count + 1.0);
+        (self.advantage * (-count + self.len) * left, next * (next - self.wanted + self.later))
     }
 
-    /// Draws a set into `members`, and gives the `counts` in each bin.
-    pub fn draw(
-        &self,
-        bins: &[Bin],
-        stream: &mut Stream,
-        members: &mut Members,
-        counts: &mut [f64],
-    ) {
-        let mut wanted = self.size;
-        for (index, bin) in bins.iter().enumerate() {
-            let count = self.draw_count(index, wanted, stream);
-            counts[index] = f64::from(count as u32);
-            wanted -= count;
-            // Floyd's method, which needs no retries however full the bin gets.
-            for reach in bin.len - count..bin.len {
-                if !members.insert(bin.start + stream.below(reach + 1)) {
-                    members.insert(bin.start + reach);
+    /// The commonest count: the root of the quadratic at which `rise` is 1.
+    #[inline(always)]
+    fn mode(&self) -> S::f32s {
+        let zero = S::f32s::splat(self.wanted.token(), 0.0);
+        let (genes, members) = (self.advantage * (self.len + 1.0), self.wanted + 1.0);
+        let (favoured, room) = (self.advantage * members, -self.wanted + self.later);
+        let (sum, gap, product) = (genes + favoured, genes - favoured, genes * members);
+        let square = gap * gap + room * (sum * 2.0 + room) + product * 4.0;
+        let root = square.max(zero).sqrt();
+        // Of the two forms of the root, the one in which nothing cancels.
+        let middle = sum + room;
+        let (upper, lower) = (product * 2.0, middle + root);
+        let is_usual = middle.simd_gt(0.0);
+        let mode = is_usual.select(upper, root - middle)
+            / is_usual.select(lower, (-self.advantage + 1.0) * 2.0);
+        mode.floor().min(self.wanted).min(zero + self.len).max(-room).max(zero)
+    }
+
+    /// `uniform` picks the count. `options` is working memory.
+    #[inline(always)]
+    pub fn draw(&self, uniform: S::f32s, options: &mut Vec<Count<S>>) -> Count<S> {
+        let zero = S::f32s::splat(uniform.token(), 0.0);
+        let commonest = Count::<S> { members: self.mode(), chance: zero + 1.0 };
+        let mut total = commonest.chance;
+        options.clear();
+        for step in [1.0, -1.0] {
+            let mut option = commonest;
+            loop {
+                let (top, bottom) = self.rise(option.members.min(option.members + step));
+                let chance = option.chance * if step > 0.0 { top / bottom } else { bottom / top };
+                // This also ends a lane at the last possible count, where the ratio is 0.
+                let is_likely = chance.simd_gt(TRIM);
+                if !is_likely.any_true() {
+                    break;
                 }
+                let chance = is_likely.select(chance, zero);
+                option = Count { members: option.members + step, chance };
+                total += chance;
+                options.push(option);
             }
         }
-    }
-
-    /// The members in one bin, given that it and the later ones hold `wanted` in all.
-    #[inline(always)]
-    fn draw_count(&self, bin: usize, wanted: usize, stream: &mut Stream) -> usize {
-        let (own, later) = (&self.within[bin], &self.onwards[bin + 1]);
-        let mut mass = stream.uniform() * self.onwards[bin].get(wanted);
-        let spare = wanted - later.first;
-        let fewest = own.first.max((spare + 1).saturating_sub(later.chances.len()));
-        let own_chances = &own.chances[fewest - own.first..];
-        let later_chances = later.chances[..=spare - fewest].iter().rev();
-        // If rounding leaves some mass over, the last possible count takes it.
-        let last = own_chances.len().min(later_chances.len()) - 1;
-        let is_reached = |(own, later): (&f64, &f64)| {
-            mass -= own * later;
-            mass <= 0.0
-        };
-        fewest + own_chances.iter().zip(later_chances).position(is_reached).unwrap_or(last)
+        let (mut chosen, mut mass) = (commonest, uniform * total - commonest.chance);
+        for option in options.iter() {
+            // If rounding leaves some mass over, the last possible count takes it.
+            let is_next = mass.simd_gt(0.0) & option.chance.simd_gt(0.0);
+            chosen.members = is_next.select(option.members, chosen.members);
+            chosen.chance = is_next.select(option.chance, chosen.chance);
+            mass -= option.chance;
+        }
+        Count { members: chosen.members, chance: chosen.chance / total }
     }
 }

@@ -5,19 +5,20 @@
 //! estimate in doubt, two other proposals are tried: tilts towards a lower height, and odds that
 //! are learnt from the sets that reach this one.
 
-use fearless_simd::dispatch;
-
 use super::bins::Bins;
 use super::mixture::Mixture;
+use super::placing::Bar;
 use super::proposal::Proposal;
 use super::tilt::Goal;
 use super::{cuts, explore};
 use crate::random::Stream;
-use crate::running_sum::{ROUNDING, Ranking, Reading};
+use crate::running_sum::{Ranking, Reading};
 use crate::special::LogFactorials;
 use crate::{Context, Outcome};
 
 const DOUBTFUL_ERROR: f64 = 0.3;
+/// Above this, a tilt can miss most ways to the height and yet seem precise.
+const NEARLY_ONE: f64 = 0.999;
 /// A second try aims lower by this many steps, as a height at the very limit has no finite tilt.
 const EASING: f64 = 3.0;
 /// But it aims at no less than this share of the height.
@@ -44,6 +45,7 @@ impl Tail {
 pub struct Tails<'a> {
     ranking: &'a Ranking,
     reading: Reading,
+    single_weights: Vec<f32>,
     bins: Bins,
     factorials: &'a LogFactorials,
     /// The weights above 0, ascending.
@@ -60,6 +62,7 @@ impl<'a> Tails<'a> {
         Self {
             ranking,
             reading,
+            single_weights: ranking.single_weights(),
             bins: Bins::new(ranking),
             factorials,
             lightest_first: sort_weights(ranking.weights()),
@@ -99,7 +102,7 @@ impl<'a> Tails<'a> {
         let height = self.ranking.score(&places, self.reading);
         let (goal, mut stream) = self.goal(places.len(), height, seed);
         let tilted = self.by_tilting(context, &goal, &goal, &mut stream)?;
-        if tilted.as_ref().is_some_and(|tail| tail.error < DOUBTFUL_ERROR) {
+        if height < NEARLY_ONE && tilted.is_some_and(|tail| tail.error < DOUBTFUL_ERROR) {
             return Ok(tilted);
         }
         let lowered = self.by_tilting(context, &goal, &eased(&goal), &mut stream)?;
@@ -119,8 +122,9 @@ impl<'a> Tails<'a> {
         (mean * size as f64).max(median)
     }
 
-    fn reaches(&self, places: &[u32], goal: &Goal) -> bool {
-        self.ranking.score(places, self.reading) >= goal.height - ROUNDING
+    fn bar(&self, goal: &Goal) -> Bar<'_> {
+        let Self { ranking, reading, .. } = *self;
+        Bar { ranking, weights: &self.single_weights, reading, height: goal.height }
     }
 
     /// Tilts towards `aim`, and counts the sets that reach `goal`.
@@ -135,12 +139,8 @@ impl<'a> Tails<'a> {
         let bins = self.bins.cut_at(tilts.iter().map(|tilt| tilt.cut));
         let (mut proposals, mut log_shares) = (Vec::new(), Vec::new());
         for tilt in &tilts {
-            context.check()?;
             let log_odds = bins.iter().map(|bin| tilt.log_odds(aim, bin)).collect();
-            let proposal = dispatch!(context.level, _ => {
-                Proposal::new(&bins, log_odds, goal.size, self.factorials)
-            });
-            if let Some(proposal) = proposal {
+            if let Some(proposal) = Proposal::new(&bins, log_odds, goal.size) {
                 proposals.push(proposal);
                 log_shares.push(FLATTENING * tilt.log_mass);
             }
@@ -148,7 +148,8 @@ impl<'a> Tails<'a> {
         if proposals.is_empty() {
             return Ok(None);
         }
-        self.sample(context, goal, &Mixture::new(bins, proposals, &log_shares), stream)
+        let mixture = Mixture::new(bins, &proposals, &log_shares);
+        mixture.estimate(context, &self.bar(goal), goal.size, self.factorials, stream)
     }
 
     /// Learns a proposal, starting from the observed set at `places`.
@@ -159,24 +160,14 @@ impl<'a> Tails<'a> {
         places: Vec<u32>,
         stream: &mut Stream,
     ) -> Outcome<Option<Tail>> {
-        let reaches = |places: &[u32]| self.reaches(places, goal);
+        let bar = self.bar(goal);
+        let reaches = |places: &[u32]| bar.is_reached(places);
         let (bins, log_odds) = explore::learn(context, goal.genes, places, reaches, stream)?;
-        let Some(proposal) = Proposal::new(&bins, log_odds, goal.size, self.factorials) else {
+        let Some(proposal) = Proposal::new(&bins, log_odds, goal.size) else {
             return Ok(None);
         };
-        self.sample(context, goal, &Mixture::new(bins, vec![proposal], &[0.0]), stream)
-    }
-
-    fn sample(
-        &self,
-        context: &Context,
-        goal: &Goal,
-        mixture: &Mixture,
-        stream: &mut Stream,
-    ) -> Outcome<Option<Tail>> {
-        let log_true_chance = -self.factorials.choose(goal.genes, goal.size);
-        let reaches = |places: &[u32]| self.reaches(places, goal);
-        mixture.estimate(context, goal.genes, log_true_chance, reaches, stream)
+        let mixture = Mixture::new(bins, &[proposal], &[0.0]);
+        mixture.estimate(context, &bar, goal.size, self.factorials, stream)
     }
 }
 

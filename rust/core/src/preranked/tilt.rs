@@ -125,7 +125,7 @@ impl Tilt {
         };
         for bin in bins {
             let term = self.term(goal, bin);
-            let Logistic { chance, softplus } = logistic(self.offset + self.strength * term);
+            let Logistic { chance, softplus, .. } = logistic(self.offset + self.strength * term);
             let members = bin.len as f64 * chance;
             let variance = members * (1.0 - chance);
             dual.value += bin.len as f64 * softplus;
@@ -204,6 +204,8 @@ impl Tilt {
 
 pub struct Logistic {
     pub chance: f64,
+    /// 1 − chance.
+    pub complement: f64,
     /// ln(1 + odds).
     pub softplus: f64,
 }
@@ -216,9 +218,10 @@ pub fn logistic(log_odds: f64) -> Logistic {
     } else {
         libm::log1p(small)
     };
+    let likelier = 1.0 / (1.0 + small);
     if log_odds < 0.0 {
-        Logistic { chance: small / (1.0 + small), softplus: log }
+        Logistic { chance: small * likelier, complement: likelier, softplus: log }
     } else {
-        Logistic { chance: 1.0 / (1.0 + small), softplus: log_odds + log }
+        Logistic { chance: likelier, complement: small * likelier, softplus: log_odds + log }
     }
 }

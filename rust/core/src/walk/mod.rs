@@ -9,11 +9,11 @@ mod radix;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use crate::running_sum::Reading;
+use crate::running_sum::{self, Reading};
 use crate::sets::Sets;
 use crate::{Context, Outcome};
 pub(crate) use keys::KeyFormat;
-use network::Network;
+pub(crate) use network::Network;
 pub(crate) use radix::Ranker;
 
 /// Single-precision scores that differ by less than this are equal but for rounding.
@@ -144,18 +144,13 @@ impl Walk {
     fn extremes<S: Simd>(&self, simd: S, keys: &[u32], total: S::f32s) -> (S::f32s, S::f32s) {
         let size = keys.len() / S::u32s::LEN;
         let zero = S::f32s::splat(simd, 0.0);
-        // The sum is kept in units of weight, and divided by the total at the end.
-        let fall = total / -((self.genes - size) as f32);
-        let (mut gained, mut peak, mut trough) = (zero, zero, zero);
-        let mut members = S::u32s::splat(simd, 0);
-        for key in keys.chunks_exact(S::u32s::LEN) {
+        let mut above = S::u32s::splat(simd, u32::MAX);
+        let members = keys.chunks_exact(S::u32s::LEN).map(|key| {
             let key = S::u32s::from_slice(simd, key);
-            let others: S::f32s = (self.format.place::<S>(key) - members).cast_signed().to_float();
-            trough = trough.min(others.mul_add_precise(fall, gained));
-            gained += self.format.weight::<S>(key);
-            peak = peak.max(others.mul_add_precise(fall, gained));
-            members += S::u32s::splat(simd, 1);
-        }
+            above += 1;
+            (self.format.place::<S>(key) - above, self.format.weight::<S>(key))
+        });
+        let [peak, trough] = running_sum::extremes::<S>(members, total, self.genes - size);
         let weighty = total.simd_gt(self.format.lightest() * size as f32);
         (weighty.select(peak / total, zero), weighty.select(trough / total, zero))
     }
