@@ -58,7 +58,8 @@ def test_pickled_shards_add_up_to_the_whole(runner, name):
     whole = engine.run(runner, 0, 100, scales, "scores")
     first, last = (sent(remote.run(runner, *span, scales, "scores")) for span in [(0, 9), (9, 100)])
     assert (np.concatenate([first.kept, last.kept]) == whole.kept).all()
-    for tally in (first.tally + last.tally, engine.recount(runner, whole.kept, scales)):
+    unscaled = engine.run(runner, 0, 100, None, "nothing").tally
+    for tally in (first.tally + last.tally, unscaled + engine.recount(runner, whole.kept, scales)):
         for field in FIELDS:
             assert (getattr(tally, field) == getattr(whole.tally, field)).all()
 

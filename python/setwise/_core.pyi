@@ -10,6 +10,8 @@ _I64 = NDArray[np.int64]
 _I32 = NDArray[np.int32]
 _U64 = NDArray[np.uint64]
 _U32 = NDArray[np.uint32]
+_U8 = NDArray[np.uint8]
+_Objects = NDArray[np.object_]
 _Bool = NDArray[np.bool_]
 
 __all__ = [
@@ -26,6 +28,7 @@ __all__ = [
     "Judgements",
     "Labellings",
     "Links",
+    "Numbering",
     "Overlaps",
     "Pairs",
     "Pursuit",
@@ -36,6 +39,7 @@ __all__ = [
     "Source",
     "Squares",
     "Statistic",
+    "Survey",
     "Sweeps",
     "Tally",
     "TermWeights",
@@ -54,6 +58,7 @@ __all__ = [
     "similar_pairs",
     "slopes",
     "summed_squares",
+    "survey",
 ]  # fmt: skip
 
 VERSION: str
@@ -67,6 +72,27 @@ class Runner:
     def __new__(
         cls, threads: int | None, instruction_set: str, progress: Callable[[int], None] | None
     ) -> Self: ...
+
+@final
+class Numbering:
+    @staticmethod
+    def of(items: _Objects) -> tuple[Numbering, _I64]: ...
+    def __len__(self) -> int: ...
+    def distinct(self) -> _Objects: ...
+    def find(self, wanted: _Objects) -> _I64: ...
+
+@final
+class Survey:
+    @property
+    def is_ascii(self) -> _Bool: ...
+    @property
+    def first(self) -> _U8: ...
+    @property
+    def last(self) -> _U8: ...
+    @property
+    def is_marked(self) -> _Bool: ...
+
+def survey(items: _Objects, marks: str) -> Survey: ...
 
 @final
 class Sets:

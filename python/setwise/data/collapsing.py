@@ -21,32 +21,35 @@ class Collapse:
         self, names: Ids, aliases: Ids | None, id_map: IdMap | None, how: str, notes: Notes
     ) -> None:
         self.how = how
-        self._rows, genes = _named_rows(names if aliases is None else aliases, names, id_map, notes)
-        self._codes, self.genes = pd.factorize(genes)
+        rows, genes = _named_rows(names if aliases is None else aliases, names, id_map, notes)
+        codes, self.genes = ids.numbered(genes)
         ids.warn_of_dates(self.genes, "the data", notes)
-        self._repeats = len(self.genes) < len(genes)
+        is_repeat = np.bincount(codes)[codes] > 1
+        self._lone_rows, self._lone_genes = rows[~is_repeat], codes[~is_repeat]
+        # Taking probes in a fixed order keeps ties and rounding from depending on the file's.
+        order = np.argsort(ids.hashes(names[rows[is_repeat]]), kind="stable")
+        self._repeat_rows, self._repeat_genes = rows[is_repeat][order], codes[is_repeat][order]
         self.changes_rows = len(self.genes) < len(names)
-        if not self._repeats:
+        if not is_repeat.any():
             return
         if self.how == "error":
-            repeated = self.genes[np.bincount(self._codes) > 1]
+            repeated = self.genes[np.bincount(codes) > 1]
             raise InputError(
                 f"The data has {counted(len(repeated), 'gene')} more than once: {listed(repeated)}."
                 " Say how to combine them, with duplicates= one of"
                 f" {listed(get_args(Combination), 9)}."
             )
         notes.method(f"Combined {len(genes):,} rows into {len(self.genes):,} genes by {self.how}.")
-        # Taking probes in a fixed order keeps ties and rounding from depending on the file's.
-        order = np.argsort(ids.hashes(names[self._rows]), kind="stable")
-        self._rows, self._codes = self._rows[order], self._codes[order]
 
     def __call__(self, values: Floats) -> Floats:
         if not self.changes_rows:
             return values
-        values = values[self._rows]
-        if not self._repeats:
-            return values
-        return self._combined(values, self._codes)
+        row_of_gene = np.zeros(len(self.genes), np.int64)
+        row_of_gene[self._lone_genes] = self._lone_rows
+        collapsed = values[row_of_gene]
+        if len(self._repeat_rows):
+            collapsed[np.unique(self._repeat_genes)] = self._combined(values[self._repeat_rows])
+        return collapsed
 
     def of_columns(self, block: Block) -> Block:
         """The same for samples in rows. Of a sparse block, only the repeats are made dense."""
@@ -54,16 +57,15 @@ class Collapse:
             return self(block.T).T
         from scipy import sparse
 
-        is_repeat = np.bincount(self._codes)[self._codes] > 1
-        lone, repeats = self._codes[~is_repeat], self._codes[is_repeat]
-        combined = self._combined(as_dense(block[:, self._rows[is_repeat]]).T, repeats)
-        parts = [block[:, self._rows[~is_repeat]], type(block)(combined.T)]
+        combined = self._combined(as_dense(block[:, self._repeat_rows]).T)
+        parts = [block[:, self._lone_rows], type(block)(combined.T)]
         joined = sparse.hstack(parts, "csr")
-        places = np.r_[lone, np.unique(repeats)].astype(joined.indices.dtype)
+        places = np.r_[self._lone_genes, np.unique(self._repeat_genes)].astype(joined.indices.dtype)
         return type(joined)((joined.data, places[joined.indices], joined.indptr), joined.shape)
 
-    def _combined(self, values: Floats, codes: Integers) -> Floats:
-        frame = pd.DataFrame(values, copy=False)
+    def _combined(self, values: Floats) -> Floats:
+        """From the rows that are repeats, one for each of their genes, in the genes' order."""
+        frame, codes = pd.DataFrame(values, copy=False), self._repeat_genes
         groups = frame.groupby(codes)
         if self.how == "best_probe":
             return values[frame.mean(axis=1).fillna(-np.inf).groupby(codes).idxmax()]

@@ -24,7 +24,8 @@ def digest(*arrays: NDArray[Any], columns: NDArray[Any] | slice = slice(None)) -
             state.update("\0".join(values.tolist()).encode(errors="replace"))
         elif is_matrix:
             for start in range(0, len(values), _ROWS_AT_ONCE):
-                rows = values[start : start + _ROWS_AT_ONCE, columns]
+                rows = values[start : start + _ROWS_AT_ONCE]
+                rows = rows[:, columns] if isinstance(columns, slice) else rows.take(columns, 1)
                 state.update(np.ascontiguousarray(rows).data)
         else:
             state.update(np.ascontiguousarray(values).data)

@@ -1,6 +1,7 @@
 """A map from one kind of id to another."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -25,35 +26,51 @@ class IdMap:
     @classmethod
     def of(cls, sources: Ids, targets: Ids, notes: Notes) -> Self:
         sources, targets = ids.clean(sources), ids.clean(targets)
-        unmapped = pd.Index(targets, dtype=object).isin(NO_GENE) | (sources == "")
-        ambiguous = np.array(["///" in target for target in targets.tolist()], bool) & ~unmapped
+        unmapped = (ids.lookup(ids.array(NO_GENE), targets) >= 0) | (sources == "")
+        ambiguous = ids.holding(targets, "/") & ~unmapped
+        ambiguous[ambiguous] = ["///" in target for target in targets[ambiguous]]
         if unmapped.any() or ambiguous.any():
             notes.append(
                 f"The id map leaves {counted(unmapped.sum(), 'id')} unmapped, and"
                 f" {ambiguous.sum():,} ambiguous (as in 'A /// B'). They were dropped."
             )
-        pairs = pd.DataFrame({"source": sources, "gene": targets}, dtype=object)
-        pairs = pairs[~(unmapped | ambiguous)]
-        pairs = pairs if pairs["source"].is_unique else pairs.drop_duplicates()
-        if pairs.empty:
+        kept = np.flatnonzero(~(unmapped | ambiguous))
+        if len(kept) == 0:
             raise InputError(
                 "The id map holds no pair of ids. Check its source and target columns."
             )
-        return cls(pairs["source"].to_numpy(), pairs["gene"].to_numpy())
+        id_map = cls(sources[kept], targets[kept])
+        if len(id_map.distinct_sources) == len(kept):
+            return id_map
+        pairs = pd.DataFrame({"source": id_map.source_of_pair, "target": id_map.targets})
+        kept = kept[~pairs.duplicated().to_numpy()]
+        return cls(sources[kept], targets[kept])
+
+    @cached_property
+    def _numbered(self) -> tuple[Integers, Ids]:
+        return ids.numbered(self.sources)
+
+    @property
+    def source_of_pair(self) -> Integers:
+        """Its place among `distinct_sources`."""
+        return self._numbered[0]
+
+    @property
+    def distinct_sources(self) -> Ids:
+        return self._numbered[1]
 
     def series(self) -> pd.Series:
         return pd.Series(self.targets, index=ids.index(self.sources, "id"), name="gene")
 
-    def _find(self, names: Ids, what: str, notes: Notes) -> tuple[Integers, Integers]:
-        """The number of each pair's source, and of each name's, or -1."""
-        source_of_pair, sources = pd.factorize(self.sources)
-        found = ids.match(sources, names, notes)
-        ids.require_overlap(found, {what: names, "the id map's sources": sources})
-        return source_of_pair, found
+    def _find(self, names: Ids, what: str, notes: Notes) -> Integers:
+        """Each name's place among `distinct_sources`, or -1."""
+        found = ids.match(self.distinct_sources, names, notes)
+        ids.require_overlap(found, {what: names, "the id map's sources": self.distinct_sources})
+        return found
 
     def translate(self, names: Ids, notes: Notes) -> Ids:
         """Each name's one target, or "" if it has none or several."""
-        source_of_pair, found = self._find(names, "the data", notes)
+        source_of_pair, found = self.source_of_pair, self._find(names, "the data", notes)
         # The last place answers for the names that were not found.
         has_several = np.append(np.bincount(source_of_pair) > 1, False)
         targets = np.full(len(has_several), "", dtype=object)
@@ -65,12 +82,12 @@ class IdMap:
 
     def translate_sets(self, sets: IndexedSets, notes: Notes) -> IndexedSets:
         """A gene gives all of its targets, and one with none is dropped."""
-        source_of_pair, found = self._find(sets.genes, "the gene sets", notes)
+        found = self._find(sets.genes, "the gene sets", notes)
         notes.dropped(
             sets.genes[(found < 0) & sets.is_member], "gene", "of the sets, as not in the id map"
         )
-        pairs = pd.DataFrame({"source": source_of_pair, "target": self.targets})
+        pairs = pd.DataFrame({"source": self.source_of_pair, "target": self.targets})
         pairs = pd.DataFrame({"source": found, "gene": np.arange(len(found))}).merge(pairs)
-        targets, genes = pd.factorize(ids.array(pairs["target"]))
+        targets, genes = ids.numbered(pairs["target"])
         translated = sets.onto_pairs(genes, pairs["gene"].to_numpy(), targets)
         return translated.with_details(symbols={}, were_translated=False)

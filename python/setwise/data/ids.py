@@ -1,15 +1,17 @@
 """Ids as text: cleaning them, ordering them, and matching one collection to another."""
 
 import re
+import string
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from setwise.base.arrays import Ids, Mask
+from setwise import _core
+from setwise.base.arrays import Ids, Integers, Mask
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 
@@ -17,15 +19,13 @@ _STRAY = "".join(map(chr, [*range(0x21), *range(0x7F, 0xA1), *range(0x2000, 0x20
 _STRAY += "\u2028\u2029\u202f\u2060\u3000\ufeff"
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0+")
 _VERSION = re.compile(r"(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+")
-#: Starting with a fixed character makes this far quicker to search for.
-_VERSION_END = re.compile(r"\.(?<=\d{3}\.)\d")
 _MONTH = "(?:jan|feb|mar|mrz|mär|apr|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
     rf"\d\d?[-. ]+{_MONTH}(?:[-. ]+\d+)?|{_MONTH}[-. ]+\d\d"
     r"|\d{4}-\d\d-\d\d(?: 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{2,4}",
     re.IGNORECASE,
 )
-_SUSPECT = re.compile(r"\n((?:\d|...-|....-).*)")
+_ALL_BUT_DIGITS = "".join(sorted(set(map(chr, range(128))) - set(string.digits)))
 #: If no more ids than this share differ in case alone, they may well be different genes.
 _ODD_CASE = 0.1
 _DATE_SERIAL = re.compile(r"(?:3[6-9]|4\d)\d{3}")
@@ -61,19 +61,60 @@ def clean(values: Iterable[Any]) -> Ids:
         if are_whole:
             return array(map(str, values.astype(np.int64).tolist()))
     ids = array(values)
+    # One look at them all is far quicker than one at each, and most are clean.
+    seen = _core.survey(ids, ".")
+    may_be_float = seen.is_marked & (seen.last == ord("0"))
+    is_odd = ~seen.is_ascii | _is_stray(seen.first) | _is_stray(seen.last) | may_be_float
+    return rewritten(ids, is_odd, clean_one)
+
+
+def _is_stray(edges: NDArray[np.uint8]) -> Mask:
+    return (edges <= ord(" ")) | (edges > ord("~"))
+
+
+def rewritten(ids: Ids, chosen: Mask, rewrite: Callable[[Any], str]) -> Ids:
+    """The very same array if none is `chosen`."""
+    if not chosen.any():
+        return ids
+    changed = ids.copy()
+    changed[chosen] = array(map(rewrite, ids[chosen].tolist()))
+    return changed
+
+
+def replaced(ids: Ids, others: Mapping[str, str]) -> Ids:
+    """Each id's entry in `others`, or else itself."""
+    if not others:
+        return ids
     items = ids.tolist()
-    if set(map(type, items)) <= {str}:
-        # One look at them all is far quicker than one at each, and most are clean.
-        text = "|" + "|".join(items) + "|"
-        plain = text.isascii() and text.isprintable()
-        if plain and not any(mark in text for mark in (" |", "| ", ".0|", ".00")):
-            return ids
-    return array(map(clean_one, items))
+    return array(map(others.get, items, items))
+
+
+def starting_with(ids: Ids, characters: str) -> Mask:
+    """Which ids start with any of these ASCII characters."""
+    return np.isin(_core.survey(ids, "").first, list(characters.encode()), kind="table")
 
 
 def distinct(ids: Ids) -> Ids:
     """Each id once, in the order of first appearance, and no blank."""
-    return pd.unique(ids[ids != ""])
+    return without_blanks(ids)[1]
+
+
+def numbered(ids: Ids) -> tuple[Integers, Ids]:
+    """Each id's place among the distinct ones, and those in the order of first appearance."""
+    numbering, numbers = _core.Numbering.of(array(ids))
+    return numbers, numbering.distinct()
+
+
+def without_blanks(ids: Ids) -> tuple[Integers, Ids]:
+    """Like `numbered`, with -1 for a blank."""
+    # The blank comes first, so that it is always number 0.
+    numbers, found = numbered(np.concatenate([array([""]), array(ids)]))
+    return numbers[1:] - 1, found[1:]
+
+
+def holding(ids: Ids, characters: str) -> Mask:
+    """Which ids hold any of these ASCII characters."""
+    return _core.survey(ids, characters).is_marked
 
 
 def or_row_numbers(ids: Ids, rows: Mask) -> list[str]:
@@ -88,11 +129,15 @@ def index(ids: Any, name: str | None = None) -> pd.Index:
 
 def lookup(known: Ids, wanted: Ids) -> NDArray[np.int64]:
     """The place of each of `wanted` in `known`, or -1 if it is there never or more than once."""
-    table = pd.Index(known, dtype=object)
-    if table.is_unique:
-        return table.get_indexer(pd.Index(wanted, dtype=object)).astype(np.int64)
-    single = np.flatnonzero(~table.duplicated(keep=False))
-    return np.append(single, -1)[lookup(known[single], wanted)]
+    numbering, numbers = _core.Numbering.of(array(known))
+    found = numbering.find(array(wanted))
+    if len(numbering) == len(known):
+        return found
+    # The last place answers for the ids that were not found.
+    places = np.full(len(numbering) + 1, -1)
+    is_single = np.bincount(numbers)[numbers] == 1
+    places[numbers[is_single]] = np.flatnonzero(is_single)
+    return places[found]
 
 
 def hashes(ids: Ids) -> NDArray[np.uint64]:
@@ -105,9 +150,13 @@ def hash_order(ids: Ids) -> NDArray[np.uint32]:
 
 
 def unversioned(ids: Ids) -> Ids:
-    if not _VERSION_END.search(text := "\n".join(ids.tolist())) or not _VERSION.search(text):
+    if not (has_point := holding(ids, ".")).any():
         return ids
-    return array(found[1] if (found := _VERSION.fullmatch(name)) else name for name in ids)
+    return rewritten(ids, has_point & starting_with(ids, "ENX"), _without_version)
+
+
+def _without_version(name: str) -> str:
+    return found[1] if (found := _VERSION.fullmatch(name)) else name
 
 
 def match(known: Ids, wanted: Ids, notes: Notes) -> NDArray[np.int64]:
@@ -136,7 +185,8 @@ def match(known: Ids, wanted: Ids, notes: Notes) -> NDArray[np.int64]:
 
 
 def _not_in_capitals(ids: Ids) -> int:
-    return len(ids) - sum(map(str.isupper, ids.tolist()))
+    seen = _core.survey(ids, string.ascii_lowercase)
+    return int((seen.is_marked | ~seen.is_ascii).sum())
 
 
 def require_overlap(found: NDArray[np.int64], sides: dict[str, Ids]) -> None:
@@ -153,12 +203,14 @@ def require_overlap(found: NDArray[np.int64], sides: dict[str, Ids]) -> None:
 
 
 def warn_of_dates(ids: Ids, where: str, notes: Notes) -> None:
-    suspects = _SUSPECT.findall("\n" + "\n".join(ids.tolist()))
-    dates = [name for name in suspects if not name.isdigit() and _DATE.fullmatch(name)]
+    seen = _core.survey(ids, _ALL_BUT_DIGITS)
+    starts_with_digit = (seen.first >= ord("0")) & (seen.first <= ord("9"))
+    is_number = starts_with_digit & seen.is_ascii & ~seen.is_marked
+    suspects = ids[holding(ids, "-") | (starts_with_digit & ~is_number)]
+    dates = list(filter(_DATE.fullmatch, suspects[holding(suspects, "-./ ")]))
     # Among Entrez ids, a serial date is just another id.
-    numbers = [name for name in suspects if name.isdigit()]
-    if len(numbers) < len(ids) / 2:
-        dates += [name for name in numbers if _DATE_SERIAL.fullmatch(name)]
+    if is_number.sum() < len(ids) / 2:
+        dates += filter(_DATE_SERIAL.fullmatch, ids[is_number])
     if dates:
         notes.warn(
             f"A spreadsheet seems to have turned {counted(len(dates), 'gene symbol')} in {where}"

@@ -1,7 +1,8 @@
 """An expression matrix."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,20 @@ def is_within_bounds(values: Floats, least: float = -LARGEST_VALUE) -> bool:
     return bool(least <= lowest and highest <= LARGEST_VALUE)
 
 
+class Ranges(NamedTuple):
+    """How far each row's known values spread, and whether it lacks any."""
+
+    widths: Floats
+    is_incomplete: Mask
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        widths = np.ptp(values, axis=1)
+        gappy = values[is_incomplete := np.isnan(widths)]
+        widths[is_incomplete] = np.nan_to_num(np.fmax.reduce(gappy, 1) - np.fmin.reduce(gappy, 1))
+        return cls(widths, is_incomplete)
+
+
 @dataclass(frozen=True)
 class Matrix:
     """Genes in rows and samples in columns."""
@@ -61,9 +76,14 @@ class Matrix:
         aliases = None if self.aliases is None else self.aliases[kept]
         return replace(self, values=self.values[kept], genes=self.genes[kept], aliases=aliases)
 
-    def columns_in_any_order(self, columns: Integers) -> Floats:
-        """With no copy if they are all there are."""
-        return self.values if len(columns) == len(self.samples) else self.values[:, columns]
+    @cached_property
+    def _ranges(self) -> Ranges:
+        return Ranges.of(self.values)
+
+    def ranges(self, columns: Integers) -> Ranges:
+        """Those of some distinct columns."""
+        is_whole = len(columns) == len(self.samples)
+        return self._ranges if is_whole else Ranges.of(self.values[:, columns])
 
     def require_finite(self) -> None:
         values = self.values

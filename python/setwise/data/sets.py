@@ -39,11 +39,11 @@ def membership(sets: _core.Sets, genes: int) -> Any:
 
 
 def as_members(name: object, genes: object) -> list[Any] | tuple[Any, ...]:
+    if isinstance(genes, (list, tuple)):
+        return genes
     if isinstance(genes, str | bytes) or not isinstance(genes, Iterable):
         raise InputError(f"The set {name!r} must be a list of genes, not {genes!r}.")
-    if isinstance(genes, set | frozenset):
-        return sorted(genes, key=str)
-    return genes if isinstance(genes, list | tuple) else list(genes)
+    return sorted(genes, key=str) if isinstance(genes, set | frozenset) else list(genes)
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,7 @@ class IndexedSets:
     ) -> Self:
         if len(set(names)) < len(names):
             raise InputError(f"Two sets are named {listed(names[pd.Index(names).duplicated()])}.")
-        cleaned = ids.clean(spellings)
-        targets, genes = pd.factorize(np.where(cleaned == "", np.nan, cleaned))
+        targets, genes = ids.without_blanks(ids.clean(spellings))
         return cls(names, genes, members.renumber(targets), details=details or SetDetails())
 
     @classmethod
@@ -118,7 +117,7 @@ class IndexedSets:
         if (np.abs(weights) > LARGEST_VALUE).any():
             raise InputError(f"Weights must be finite, and within ±{LARGEST_VALUE:g}.")
         order, cleaned = np.argsort(set_of, kind="stable"), ids.clean(pairs["gene"])
-        targets, genes = pd.factorize(np.where(cleaned == "", np.nan, cleaned)[order])
+        targets, genes = ids.without_blanks(cleaned[order])
         rows = encode(np.bincount(set_of, minlength=len(names)), np.arange(len(order)))
         known = None if np.isnan(weights).all() else weights[order]
         return cls(names, genes, rows, known, details or SetDetails()).onto(genes, targets)
@@ -215,7 +214,7 @@ class IndexedSets:
     def shown_genes(self) -> Ids:
         """`genes`, as symbols where they have any."""
         symbols = self.details.symbols
-        return ids.array(map(symbols.get, self.genes, self.genes)) if symbols else self.genes
+        return ids.replaced(self.genes, symbols)
 
     def with_details(self, **changes: Any) -> Self:
         return replace(self, details=replace(self.details, **changes))

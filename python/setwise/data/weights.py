@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from setwise import _core
 from setwise.base.errors import InputError, listed
 from setwise.data.sets import IndexedSets, SetDetails
 
@@ -16,7 +17,7 @@ _SPELT = re.compile(
     r"(?P<weighted>.+?),\s*(?P<weight>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
     r"|(?P<signed>.*[\w)])(?P<sign>[-−+])"
 )
-_ANY_SPELT = re.compile(r",|[-−+]\n")
+_ANY_SPELT = re.compile(r",|[-−+]$")
 
 
 def sets_of(sets: Mapping[Any, Any], details: SetDetails | None = None) -> IndexedSets:
@@ -33,6 +34,8 @@ def sets_of(sets: Mapping[Any, Any], details: SetDetails | None = None) -> Index
 
 def _has_weights(genes: object) -> bool:
     """A Series of whole numbers is of Entrez ids, unless it is indexed by gene."""
+    if isinstance(genes, list):
+        return False
     if isinstance(genes, pd.Series):
         is_by_gene = genes.index.inferred_type == "string"
         return genes.dtype.kind in "iuf" and bool(is_by_gene or (genes % 1 > 0).any())
@@ -57,7 +60,8 @@ def spelling_of(member: str) -> Spelling:
 
 def with_spelt_weights(sets: IndexedSets) -> IndexedSets:
     """The sets with any weights and signs taken off their members' names."""
-    if not _ANY_SPELT.search("\n".join([*sets.genes, ""])):
+    seen = _core.survey(sets.genes, ",-+")
+    if not any(map(_ANY_SPELT.search, sets.genes[seen.is_marked | ~seen.is_ascii])):
         return sets
     spelt = pd.DataFrame(map(spelling_of, sets.genes)).iloc[sets.members.members()]
     pairs, set_of = sets.pairs(), sets.set_of_member

@@ -130,7 +130,7 @@ class Null:
         self._work.bar.start("Permutations", self.draws)
         tally, kept = self._run(range(first), None, "scores")
         scales = scales_of(tally)
-        tally = self._engine.recount(self._work.runner, kept, scales)
+        tally += self._engine.recount(self._work.runner, kept, scales)
         del kept
         if first < self.draws:
             tally += self._run(range(first, self.draws), scales, "nothing").tally

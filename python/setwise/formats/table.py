@@ -109,7 +109,7 @@ class Table:
     def text(self, column: int) -> Ids:
         """A column as clean ids, with "" for a blank."""
         text = ids.clean(self.cells(column))
-        return ids.array(map(unguarded, text)) if "\0'" in "\0" + "\0".join(text) else text
+        return ids.rewritten(text, ids.starting_with(text, "'"), unguarded)
 
     def sample(self, column: int) -> list[str]:
         """Cells from all along a column that are not missing, as text."""

@@ -48,7 +48,7 @@ class InputOptions:
         if id_map is None or (isinstance(id_map, str) and id_map == NO_TRANSLATION):
             return cls(**values, translate=id_map is None, evidence=evidence)
         id_map = as_id_map(id_map, notes, evidence)
-        evidence = Evidence(genes=ids.distinct(id_map.sources))
+        evidence = Evidence(genes=id_map.distinct_sources)
         return cls(**values, id_map=id_map, translate=False, evidence=evidence)
 
     @classmethod

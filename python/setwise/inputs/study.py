@@ -86,8 +86,7 @@ def as_study(
 
 def _order_of_samples(matrix: Matrix, phenotype: Phenotype) -> Integers:
     """An order that follows from the values, so that no file's decides what a seed draws."""
-    values = matrix.columns_in_any_order(phenotype.columns)
-    ranges = np.nan_to_num(np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1))
+    ranges = matrix.ranges(phenotype.columns).widths
     widest = np.flatnonzero(ranges >= np.sort(ranges)[-_GENES_THAT_ORDER:][0])
     widest = widest[np.lexsort((ids.hashes(matrix.genes[widest]), ranges[widest]))]
     return np.lexsort(matrix.values[np.ix_(widest[-_GENES_THAT_ORDER:], phenotype.columns)])

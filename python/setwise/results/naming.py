@@ -82,8 +82,7 @@ def described(table: pd.DataFrame, details: SetDetails) -> pd.DataFrame:
 
 def with_symbols(table: pd.DataFrame, symbols: Mapping[str, str]) -> pd.DataFrame:
     """A table by gene, with `symbol` as its last column if any of its ids has one."""
-    genes = ids.array(table.index)
-    return table.assign(symbol=list(map(symbols.get, genes, genes))) if symbols else table
+    return table.assign(symbol=ids.replaced(ids.array(table.index), symbols)) if symbols else table
 
 
 def by_symbol(table: pd.DataFrame) -> pd.DataFrame:

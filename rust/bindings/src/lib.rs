@@ -3,6 +3,7 @@
 mod biomarkers;
 mod engine;
 mod fisher;
+mod ids;
 mod literature;
 mod model;
 mod overlaps;
@@ -44,6 +45,7 @@ mod _core {
         biomarkers::{Genes, Pursuit, Selection, Sweeps, Trial, Validation},
         engine::{Draws, Engine, Labellings, Source},
         fisher::{Overlaps, log_fisher_tails, rank_overlaps},
+        ids::{Numbering, Survey, survey},
         literature::{Corpus, Judgements, Links, TermWeights, gram_times},
         model::{Fit, Squares, fit_model, summed_squares},
         overlaps::{Pairs, clusters, similar_pairs},

@@ -2,10 +2,11 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyDict, PyList, PyTuple};
+use pyo3::types::{PyList, PyTuple};
 use setwise_core::sets;
 
 use crate::Vector;
+use crate::ids::Numbering;
 
 #[pyclass(frozen, module = "setwise._core")]
 pub struct Sets(pub sets::Sets);
@@ -32,16 +33,15 @@ impl Sets {
         py: Python<'py>,
         lists: Vec<Bound<'py, PyAny>>,
     ) -> PyResult<(Self, Bound<'py, PyList>)> {
-        let numbers = PyDict::new(py);
-        let number_of = |item: PyResult<Bound<'py, PyAny>>| {
-            let item = item?;
-            match numbers.get_item(&item)? {
-                Some(number) => number.extract::<u32>(),
-                None => numbers.set_item(item, numbers.len()).map(|()| numbers.len() as u32 - 1),
+        let (mut numbering, mut offsets, mut members) = (Numbering::default(), vec![0], vec![]);
+        for list in lists {
+            for item in list.try_iter()? {
+                members.push(numbering.number(&item?)?);
             }
-        };
-        let sets = lists.iter().map(|list| list.try_iter()?.map(number_of).collect());
-        Ok((Self(sets.collect::<PyResult<Vec<Vec<u32>>>>()?.into_iter().collect()), numbers.keys()))
+            offsets.push(members.len());
+        }
+        let sets = sets::Sets::new(offsets, members).expect("the offsets follow the members");
+        Ok((Self(sets), PyList::new(py, numbering.items)?))
     }
 
     /// The same for lines of items with tabs between them. This makes no string for each member.

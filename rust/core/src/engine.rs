@@ -92,14 +92,14 @@ impl Engine {
         Ok(Draws { tally, kept })
     }
 
-    /// The tally of scores that an earlier run kept, now that the scales are known.
+    /// What the scales add to the tally of an earlier run, from the scores that it kept.
     pub fn recount(&self, context: &Context, kept: &[f32], scales: Scales) -> Outcome<Tally> {
         let thresholds = self.thresholds(Some(scales));
         let counters = context.share(
             kept.chunks(self.items()),
             || Counter::new(&thresholds),
             |counter, scores| {
-                counter.add(context.level, scores);
+                counter.add_pooled(context.level, scores);
                 Ok(())
             },
         )?;

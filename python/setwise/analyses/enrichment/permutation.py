@@ -13,7 +13,7 @@ from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
-from setwise.data.matrix import incomplete_rows
+from setwise.data.matrix import Ranges
 from setwise.data.sets import IndexedSets
 from setwise.data.study import Study
 from setwise.engine import scoring as scorings
@@ -132,7 +132,6 @@ class PermutationTest:
         #: In the engine's order.
         self.genes = self.study.genes[self.scoring.rows]
         _check_metric(self.scoring, self.genes, call.notes)
-        _note_caveats(self.scoring, call.notes)
         call.settle(metric=self.scoring.metric, sd_floor=self.scoring.sd_floor)
         call.digests.update(self.study.digests)
 
@@ -159,8 +158,9 @@ def _scoring(study: Study, asked: _Asked, plain_metric: scorings.Metric, notes: 
         sd_floor = _BROAD_SD_FLOOR if broad and metric in ("signal_to_noise", "welch_t") else 0.0
     file_order = np.arange(len(study.genes), dtype=np.uint32)
     rows = file_order if broad else ids.hash_order(study.genes)
+    ranges = study.matrix.ranges(study.phenotype.columns)
     if not broad:
-        is_scorable = _scorable(study)
+        is_scorable = _scorable(study, ranges)
         if not is_scorable.any():
             raise InputError("No gene can be scored, as their values are constant or missing.")
         notes.dropped(study.genes[~is_scorable], "gene", "with constant or too few values")
@@ -176,7 +176,12 @@ def _scoring(study: Study, asked: _Asked, plain_metric: scorings.Metric, notes: 
         permutations=asked.permutations,
         seed=asked.seed,
     )
-    return _within_levels(scoring, notes)
+    scoring = _within_levels(scoring, notes)
+    if incomplete := int(ranges.is_incomplete[rows].sum()):
+        notes.append(f"Missing values in {counted(incomplete, 'gene')} were left out gene by gene.")
+    if scoring.null == "genes":
+        notes.append(INDEPENDENCE)
+    return scoring
 
 
 def _within_levels(scoring: Scoring, notes: Notes) -> Scoring:
@@ -190,12 +195,10 @@ def _within_levels(scoring: Scoring, notes: Notes) -> Scoring:
     return blocked
 
 
-def _scorable(study: Study) -> Mask:
+def _scorable(study: Study, ranges: Ranges) -> Mask:
     """The others would tie at 0 in the middle of the ranking, and any set would avoid them."""
     phenotype, blocks = study.phenotype, study.design.blocks
-    values = study.matrix.columns_in_any_order(phenotype.columns)
-    is_scorable = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
-    gappy = np.flatnonzero(incomplete_rows(values))
+    is_scorable, gappy = ranges.widths > 0, np.flatnonzero(ranges.is_incomplete)
     if not len(gappy):
         return is_scorable
     is_known = ~np.isnan(study.matrix.values[np.ix_(gappy, phenotype.columns)])
@@ -251,13 +254,3 @@ def _warn_of_floor(scoring: Scoring, notes: Notes) -> None:
             " the ranking all but ignores their noise. It suits unlogged intensities; on logged"
             " values, use sd_floor=0."
         )
-
-
-def _note_caveats(scoring: Scoring, notes: Notes) -> None:
-    gappy = scoring.rows[incomplete_rows(scoring.values)[scoring.rows]]
-    if incomplete := int(
-        np.isnan(scoring.values[np.ix_(gappy, scoring.samples)]).any(axis=1).sum()
-    ):
-        notes.append(f"Missing values in {counted(incomplete, 'gene')} were left out gene by gene.")
-    if scoring.null == "genes":
-        notes.append(INDEPENDENCE)

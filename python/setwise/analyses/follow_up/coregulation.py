@@ -175,7 +175,7 @@ def coregulated_core(
 
 def _genes_by_row(atlas_ids: Ids, id_map: IdMap, members: Ids, notes: Notes) -> pd.Series:
     """The set's members by the id of each row of the atlas that stands for one."""
-    source_of_pair, sources = pd.factorize(id_map.sources)
+    source_of_pair, sources = id_map.source_of_pair, id_map.distinct_sources
     row_of_pair = ids.match(atlas_ids, sources, notes)[source_of_pair]
     target_of_pair, targets = pd.factorize(id_map.targets)
     found = find(targets, members, notes)

@@ -33,7 +33,7 @@ impl Proposal {
         for ((bin, &log_odds), advantage) in bins.iter().zip(&log_odds).zip(&mut advantages).rev() {
             let (own, len) = (logistic(log_odds), bin.len as f64);
             let ratio = (own.chance / members) * (others / own.complement);
-            *advantage = ratio.max(1.0 / GREATEST_ADVANTAGE).min(GREATEST_ADVANTAGE) as f32;
+            *advantage = ratio.clamp(1.0 / GREATEST_ADVANTAGE, GREATEST_ADVANTAGE) as f32;
             members += len * own.chance;
             others += len * own.complement;
             variance += len * own.chance * own.complement;

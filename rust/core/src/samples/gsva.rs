@@ -31,7 +31,11 @@ pub fn gsva(context: &Context, matrix: ArrayView2<f64>, sets: &Sets) -> Outcome<
             for lane in 0..samples {
                 let sample: Vec<f64> =
                     levels.iter().map(|gene| gene[strip * width + lane]).collect();
-                lanes.load(lane, &places(&sample).into_iter().map(key).collect::<Vec<_>>());
+                lanes.load(
+                    context.level,
+                    lane,
+                    &places(&sample).into_iter().map(key).collect::<Vec<_>>(),
+                );
             }
             context.advance(samples);
             walk.score(context, lanes, scores)

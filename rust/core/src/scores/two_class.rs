@@ -2,6 +2,8 @@
 //!
 //! Only the smaller class is summed; the other follows from the totals. O(genes × its size) a draw.
 
+use std::array::from_fn;
+
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::tiles::{self, HALVES, NEGLIGIBLE, Row, STAND_IN_SPREAD, Tile, WIDTH};
@@ -99,11 +101,13 @@ impl TwoClass {
         let summed = draws[0].len() as f64;
         let whole = [Size::new(zero + summed), Size::new(zero + self.summed.len() as f64 - summed)];
         let mut scored = Row::default();
-        let mut sums_by_draw = vec![[[zero; 2]; 2]; draws.len().next_multiple_of(2)];
+        let mut sums_by_draw = vec![[[zero; 2]; 2]; draws.len().next_multiple_of(4)];
         for (index, tile) in self.tiles.iter().enumerate() {
             context.check()?;
-            for (pair, sums) in draws.chunks(2).zip(sums_by_draw.chunks_mut(2)) {
-                sums.copy_from_slice(&sums_of(simd, tile, [&pair[0], &pair[pair.len() - 1]]));
+            // As many draws at once as the registers hold.
+            match S::f64s::LEN {
+                8 => sum::<S, 4>(simd, tile, draws, &mut sums_by_draw),
+                _ => sum::<S, 2>(simd, tile, draws, &mut sums_by_draw),
             }
             let rows = draws.iter().zip(scores.chunks_mut(self.genes));
             for ((samples, row), &[sums, squares]) in rows.zip(&sums_by_draw) {
@@ -200,21 +204,31 @@ impl TwoClass {
     }
 }
 
-/// For two draws, the sums of their samples' values and of their squares. One draw alone would
+/// For each draw, the sums of its samples' values and of their squares. One draw at a time would
 /// leave the processor waiting for each addition.
 #[inline(always)]
-fn sums_of<S: Simd>(simd: S, tile: &Tile, draws: [&[u32]; 2]) -> [[[f64x8<S>; 2]; 2]; 2] {
-    let mut totals = [[[f64x8::splat(simd, 0.0); 2]; 2]; 2];
-    for (&first, &second) in draws[0].iter().zip(draws[1]) {
-        for ([sums, squares], sample) in totals.iter_mut().zip([first, second]) {
-            for half in HALVES {
-                let value = tile.values[sample as usize].load(simd, half);
-                sums[half] += value;
-                squares[half] = value.mul_add_precise(value, squares[half]);
+fn sum<S: Simd, const AT_ONCE: usize>(
+    simd: S,
+    tile: &Tile,
+    draws: &[Vec<u32>],
+    sums_by_draw: &mut [[[f64x8<S>; 2]; 2]],
+) {
+    let size = draws[0].len();
+    for (draws, sums) in draws.chunks(AT_ONCE).zip(sums_by_draw.chunks_exact_mut(AT_ONCE)) {
+        let draws: [&[u32]; AT_ONCE] = from_fn(|draw| &draws[draw.min(draws.len() - 1)][..size]);
+        let mut totals = [[[f64x8::splat(simd, 0.0); 2]; 2]; AT_ONCE];
+        for member in 0..size {
+            for ([sums, squares], samples) in totals.iter_mut().zip(draws) {
+                let values = &tile.values[samples[member] as usize];
+                for half in HALVES {
+                    let value = values.load(simd, half);
+                    sums[half] += value;
+                    squares[half] = value.mul_add_precise(value, squares[half]);
+                }
             }
         }
+        sums.copy_from_slice(&totals);
     }
-    totals
 }
 
 impl Source for TwoClass {

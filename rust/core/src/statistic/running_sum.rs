@@ -58,7 +58,7 @@ impl Scorer for Walker<'_> {
         for (strip, set_scores) in strips.zip(item_scores.chunks_mut(width * walk.len())) {
             for (lane, scores) in strip.chunks(genes).enumerate() {
                 let keys = self.ranker.rank(context.level, scores, power, walk.format);
-                self.lanes.load(lane, keys);
+                self.lanes.load(context.level, lane, keys);
             }
             walk.score(context, &mut self.lanes, set_scores)?;
         }

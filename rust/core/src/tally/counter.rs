@@ -4,7 +4,7 @@
 //! score is counted once, under the number of levels that it reaches, and the counts are summed
 //! from the top level down at the end.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::Sign::{Negative, Positive};
 use super::precision::FixedPoint;
@@ -23,8 +23,9 @@ pub struct Counter<'a> {
     scores: Vec<Scores>,
     extremes: Vec<Extremes>,
     signed_draws: BySign<u64>,
-    /// Working memory for one draw's scaled sizes.
+    /// Working memory for one draw's scaled sizes, and their cells.
     sizes: Vec<f32>,
+    cells: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +44,7 @@ struct Extremes {
 
 impl<'a> Counter<'a> {
     pub fn new(thresholds: &'a Thresholds) -> Self {
-        let levels = thresholds.pooled.as_ref().map_or(0, |pooled| pooled.levels.len());
+        let levels = thresholds.pooled.as_ref().map_or(0, |pooled| pooled.level_count());
         Self {
             thresholds,
             fixed_point: FixedPoint::new(thresholds.precision),
@@ -52,15 +53,21 @@ impl<'a> Counter<'a> {
             extremes: vec![Extremes::default(); levels + 1],
             signed_draws: BySign::default(),
             sizes: vec![0.0; thresholds.own.len()],
+            cells: vec![0; thresholds.own.len()],
         }
     }
 
     /// Counts one draw. Returns its largest scaled size, or 0 if there are no scales.
     pub fn add(&mut self, level: Level, scores: &[f32]) -> f32 {
         dispatch!(level, _ => self.add_own(scores));
+        self.add_pooled(level, scores)
+    }
+
+    /// Like `add`, for only the fields that compare the items with each other.
+    pub fn add_pooled(&mut self, level: Level, scores: &[f32]) -> f32 {
         let Some(pooled) = &self.thresholds.pooled else { return 0.0 };
         let sides = dispatch!(level, _ => self.scale(pooled, scores));
-        self.add_pooled(pooled, scores, sides)
+        dispatch!(level, simd => self.add_scaled(simd, pooled, scores, sides))
     }
 
     /// A loop for each field, as such loops vectorise.
@@ -77,7 +84,7 @@ impl<'a> Counter<'a> {
         add_each(&mut tally.below, with_thresholds().map(|(score, &size)| score <= -size));
     }
 
-    /// Fills in `sizes`.
+    /// Fills in `sizes` and `cells`.
     #[inline(always)]
     fn scale(&mut self, pooled: &Pooled, scores: &[f32]) -> [Side; 2] {
         // The bits of sizes are in the sizes' order, and a maximum of integers vectorises.
@@ -90,21 +97,32 @@ impl<'a> Counter<'a> {
             positives += u32::from(score > 0.0);
             negatives += u32::from(score < 0.0);
         }
+        let grid = pooled.grid;
+        self.cells.iter_mut().zip(&self.sizes).for_each(|(cell, &size)| *cell = grid.cell(size));
         [(positives.into(), f32::from_bits(highest)), (negatives.into(), f32::from_bits(lowest))]
     }
 
-    fn add_pooled(&mut self, pooled: &Pooled, scores: &[f32], sides: [Side; 2]) -> f32 {
+    #[inline(always)]
+    fn add_scaled<S: Simd>(
+        &mut self,
+        simd: S,
+        pooled: &Pooled,
+        scores: &[f32],
+        sides: [Side; 2],
+    ) -> f32 {
         let [(positives, highest), (negatives, lowest)] = sides;
         let share = BySign::new(WHOLE_SHARE / positives.max(1), WHOLE_SHARE / negatives.max(1));
-        for (&size, &score) in self.sizes.iter().zip(scores) {
-            let (alike, sign) = (&mut self.scores[pooled.reached(size)], Sign::of(score));
+        let by_level = &mut self.scores[..];
+        for ((&size, &cell), &score) in self.sizes.iter().zip(&self.cells).zip(scores) {
+            let (alike, sign) = (&mut by_level[pooled.reached(simd, size, cell)], Sign::of(score));
             alike.shares[sign] += share[sign] * u64::from(score != 0.0);
             alike.count += 1;
         }
         let largest = highest.max(lowest);
-        self.extremes[pooled.reached(highest)].highest += 1;
-        self.extremes[pooled.reached(lowest)].lowest += 1;
-        self.extremes[pooled.reached(largest)].largest += 1;
+        let reached = |size| pooled.reached(simd, size, pooled.grid.cell(size));
+        self.extremes[reached(highest)].highest += 1;
+        self.extremes[reached(lowest)].lowest += 1;
+        self.extremes[reached(largest)].largest += 1;
         self.signed_draws[Positive] += u64::from(positives > 0);
         self.signed_draws[Negative] += u64::from(negatives > 0);
         largest

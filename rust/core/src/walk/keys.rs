@@ -51,7 +51,7 @@ impl KeyFormat {
 
     #[inline(always)]
     pub fn weight<S: Simd>(self, keys: S::u32s) -> S::f32s {
-        let code = keys & ((1 << self.weight_bits) - 1);
-        S::f32s::from_bits((code << S::u32s::splat(keys.token(), self.dropped)) + self.origin)
+        let shifted = keys << S::u32s::splat(keys.token(), self.dropped);
+        S::f32s::from_bits(shifted & (((1 << self.weight_bits) - 1) << self.dropped) | self.origin)
     }
 }

@@ -33,7 +33,7 @@ pub struct Walk {
 
 /// One thread's working memory.
 pub(crate) struct Lanes {
-    /// For each gene, a key for each lane.
+    /// For each gene, a key for each lane. As they are loaded, squares of these lie transposed.
     keys: Aligned,
     members: Aligned,
     pub width: usize,
@@ -61,14 +61,44 @@ impl Lanes {
         }
         let width = dispatch!(level, simd => width(simd));
         let members = Aligned::new(network::padded(walk.sets.largest()) * width);
-        Self { keys: Aligned::new(walk.genes * width), members, width }
+        Self { keys: Aligned::new(walk.genes.next_multiple_of(width) * width), members, width }
     }
 
-    /// Gives one lane a key for each gene.
-    #[inline(always)]
-    pub fn load(&mut self, lane: usize, keys: &[u32]) {
-        for (slot, &key) in self.keys.get().chunks_exact_mut(self.width).zip(keys) {
-            slot[lane] = key;
+    /// Gives one lane a key for each gene. Every lane must be loaded anew for each walk.
+    pub fn load(&mut self, level: Level, lane: usize, keys: &[u32]) {
+        #[inline(always)]
+        fn load<S: Simd>(_: S, squares: &mut [u32], lane: usize, keys: &[u32]) {
+            let width = S::u32s::LEN;
+            let whole = keys.chunks_exact(width);
+            let rest = whole.remainder();
+            let mut rows = squares[lane * width..].chunks_mut(width * width);
+            for (keys, row) in whole.zip(&mut rows) {
+                row[..width].copy_from_slice(keys);
+            }
+            rows.take(1).for_each(|row| row[..rest.len()].copy_from_slice(rest));
+        }
+        dispatch!(level, simd => load(simd, self.keys.get(), lane, keys));
+    }
+}
+
+/// Transposes each square of as many vectors as there are lanes, by perfect shuffles.
+#[inline(always)]
+fn transpose_squares<S: Simd>(simd: S, squares: &mut [u32]) {
+    let width = S::u32s::LEN;
+    for square in squares.chunks_exact_mut(width * width) {
+        let mut rows = [S::u32s::splat(simd, 0); 16];
+        for (row, keys) in rows.iter_mut().zip(square.chunks_exact(width)) {
+            *row = S::u32s::from_slice(simd, keys);
+        }
+        for _ in 0..width.ilog2() {
+            let before = rows;
+            for row in 0..width / 2 {
+                (rows[2 * row], rows[2 * row + 1]) =
+                    before[row].interleave(before[row + width / 2]);
+            }
+        }
+        for (row, keys) in rows.iter().zip(square.chunks_exact_mut(width)) {
+            row.store_slice(keys);
         }
     }
 }
@@ -113,6 +143,7 @@ impl Walk {
     ) -> Outcome<()> {
         let width = S::u32s::LEN;
         let (keys, buffer) = (lanes.keys.get(), lanes.members.get());
+        transpose_squares(simd, keys);
         // A copy stays in registers, whereas a field would be read again after every store.
         let (mut network, format) = (0, self.format);
         for (members, &slot) in self.sets.iter().zip(&self.slots) {
