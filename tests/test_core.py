@@ -54,7 +54,7 @@ def test_a_tally_counts_the_kept_scores(runner, name):
 @pytest.mark.parametrize("name", STATISTICS)
 def test_pickled_shards_add_up_to_the_whole(runner, name):
     engine, remote = engine_of(runner, STATISTICS[name]), engine_of(runner, sent(STATISTICS[name]))
-    scales = np.full((len(engine.observed), 2), [0.5, 2])
+    scales = np.full((len(engine.observed), 2), [0.5, 2]), True
     whole = engine.run(runner, 0, 100, scales, "scores")
     first, last = (sent(remote.run(runner, *span, scales, "scores")) for span in [(0, 9), (9, 100)])
     assert (np.concatenate([first.kept, last.kept]) == whole.kept).all()
@@ -71,7 +71,7 @@ def test_what_does_not_fit_is_refused(runner):
     with pytest.raises(ValueError, match="out of range"):
         _core.Engine(runner, _core.Source.shuffled_genes(SCORES[:39], 0), STATISTICS["mean"])
     with pytest.raises(ValueError, match="scale for each sign"):
-        engine_of(runner, STATISTICS["mean"]).run(runner, 0, 1, np.ones((3, 2)), "nothing")
+        engine_of(runner, STATISTICS["mean"]).run(runner, 0, 1, (np.ones((3, 2)), False), "nothing")
     mean, running_sum = (
         engine_of(runner, STATISTICS[name]).run(runner, 0, 1, None, "nothing").tally
         for name in ("mean", "running sum")

@@ -16,6 +16,11 @@ _GENES_JUDGED, _LEAST_GENES = 4000, 50
 _NEGLIGIBLE = 1.1
 
 
+def judged_rows(count: int) -> slice:
+    """The genes that noise is judged on. Given only those, `ClassVariances` takes them all."""
+    return slice(None, None, thinning_step(count, _GENES_JUDGED))
+
+
 @dataclass(frozen=True)
 class ClassVariances:
     sizes: dict[str, int]
@@ -30,7 +35,7 @@ class ClassVariances:
         ratios = np.ones(len(sizes))
         # Between two classes of one size, the errors of pooling cancel.
         if len(sizes) > 2 or len(set(sizes.values())) > 1:
-            some = values[:: thinning_step(len(values), _GENES_JUDGED)]
+            some = values[judged_rows(len(values))]
             logs = np.array([_log_variances(some[:, labels == name]) for name in sizes])
             logs = logs[:, np.isfinite(logs).all(axis=0)]
             if logs.shape[1] >= _LEAST_GENES:

@@ -62,13 +62,22 @@ class Sizes:
 Statistic = EachGene | RunningSum | Sizes
 
 
+class Scales(NamedTuple):
+    """What makes items comparable with each other."""
+
+    #: A row for each item, with the factors of its positive and its negative scores.
+    factors: Floats
+    #: Whether to sum the shares too, which only the Broad's FDR needs.
+    with_shares: bool = False
+
+
 class Draws(NamedTuple):
     tally: _core.Tally
     kept: Singles
 
 
 def _run_shard(
-    scales: Floats | None,
+    scales: Scales | None,
     keep: Keep,
     job: tuple[Scoring, Statistic],
     runner: _core.Runner,
@@ -103,12 +112,12 @@ class Null:
         source = _core.Source.shuffled_genes(scores, 0)
         return _core.Engine(self._work.runner, source, self._statistic.in_core()).observed
 
-    def run(self, scales: Floats | None, keep: Keep = "nothing") -> Draws:
-        """The tally of all draws. `scales` has each item's factors for its two signs."""
+    def run(self, scales: Scales | None, keep: Keep = "nothing") -> Draws:
+        """The tally of all draws."""
         self._work.bar.start("Permutations", self.draws)
         return self._run(range(self.draws), scales, keep)
 
-    def _run(self, span: range, scales: Floats | None, keep: Keep) -> Draws:
+    def _run(self, span: range, scales: Scales | None, keep: Keep) -> Draws:
         work = self._work
         if work.cluster is None:
             drawn = self._engine.run(work.runner, span.start, span.stop, scales, keep)
@@ -122,7 +131,7 @@ class Null:
             kept.append(part.kept)
         return Draws(tally, np.concatenate(kept))
 
-    def run_scaled(self, scales_of: Callable[[_core.Tally], Floats]) -> tuple[_core.Tally, Floats]:
+    def run_scaled(self, scales_of: Callable[[_core.Tally], Scales]) -> tuple[_core.Tally, Scales]:
         """The tally of all draws, in one pass, with the scales that follow from the first ones."""
         items = len(self._engine.observed)
         fitting = np.clip(_FEWEST_FIRST, _FEWEST_KEPT // items, _MOST_KEPT // items + 1)

@@ -40,9 +40,9 @@ class Scoring:
     #: Which of the design's contrasts, in an analysis that takes several.
     contrast: int | None = None
 
-    def profiles(self, count: int | None = None) -> Floats:
-        """A copy of the values that take part, or of their first rows."""
-        return self.values[np.ix_(self.rows[:count], self.samples)]
+    def profiles(self, rows: slice = slice(None)) -> Floats:
+        """A copy of the values that take part, or of some of their rows."""
+        return self.values[np.ix_(self.rows[rows], self.samples)]
 
     @property
     def columns(self) -> Floats:

@@ -19,14 +19,13 @@ _SYMBOL = re.compile(
     r".*\d.*|[^AEIOUY]+|[IVX]+|[MTRN]?[DR]NA|[AG][TDM]P|NADP?H?|MAPK|MTOR|KRAS|ERBB|VEGF|EGFR?"
     r"|JAK|STAT|MYC|AKT|TNFA|TCA|ECM|ERK|RAS|PPAR|ROS|UV|HIV|ER"
 )
-_BLANKS = frozenset(["na", "n/a", "null", "none", "-"])
+_NO_DESCRIPTION = re.compile(r"https?://|(?i:n/?a|null|none|-)\Z")
 
 
 def description_of(name: str, details: SetDetails) -> str:
     """Empty if it would only be an address, or a part of the name."""
     text = details.descriptions.get(name, "")
-    is_none = text in name or text.startswith(("http://", "https://")) or text.lower() in _BLANKS
-    return "" if is_none else text
+    return "" if text in name or _NO_DESCRIPTION.match(text) else text
 
 
 def label_of(name: str, details: SetDetails) -> str:

@@ -125,14 +125,17 @@ pub struct Engine {
     observed: Stored<f32>,
 }
 
+/// A row for each item, with the factors of its two signs; and whether to sum the shares.
+type GivenScales<'py> = (PyReadonlyArray2<'py, f64>, bool);
+
 impl Engine {
-    /// From a row for each item, with the factors of its positive and its negative scores.
-    fn scales(&self, rows: PyReadonlyArray2<f64>) -> PyResult<Scales> {
+    fn scales(&self, (rows, with_shares): GivenScales) -> PyResult<Scales> {
         let rows = rows.as_array();
         if rows.dim() != (self.engine.items(), 2) {
             return Err(PyValueError::new_err("each item needs a scale for each sign"));
         }
-        Ok(rows.outer_iter().map(|row| BySign::new(row[0] as f32, row[1] as f32)).collect())
+        let factors = rows.outer_iter().map(|row| BySign::new(row[0] as f32, row[1] as f32));
+        Ok(Scales { factors: factors.collect(), with_shares })
     }
 }
 
@@ -158,7 +161,7 @@ impl Engine {
         runner: &Runner,
         start: u64,
         stop: u64,
-        scales: Option<PyReadonlyArray2<f64>>,
+        scales: Option<GivenScales>,
         keep: &str,
     ) -> PyResult<Draws> {
         let keeps =
@@ -174,7 +177,7 @@ impl Engine {
         &self,
         runner: &Runner,
         kept: PyReadonlyArray1<f32>,
-        scales: PyReadonlyArray2<f64>,
+        scales: GivenScales,
     ) -> PyResult<Tally> {
         let (py, kept, scales) = (kept.py(), kept.as_slice()?, self.scales(scales)?);
         let tally = runner.run(py, |context| self.engine.recount(context, kept, scales))?;

@@ -198,8 +198,12 @@ mod tests {
         let mut stream = Stream::new(0, 0);
         let matrix = Array2::from_shape_simple_fn((GENES, 20), || stream.normal());
         let rows: Vec<u32> = (0..GENES as u32).collect();
-        let sets: Sets =
-            (1..200).map(|size| stream.choose(&mut rows.clone(), size).to_vec()).collect();
+        // Every other set holds all those before it.
+        let members = |size: usize| match size % 2 {
+            0 => rows[..size].to_vec(),
+            _ => stream.choose(&mut rows.clone(), size).to_vec(),
+        };
+        let sets: Sets = (1..200).map(members).collect();
         let in_first: Vec<bool> = (0..20).map(|sample| sample < 9).collect();
         let kinds: Vec<u32> = in_first.iter().map(|&first| first.into()).collect();
         let mut outcomes = Vec::new();

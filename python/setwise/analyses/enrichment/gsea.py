@@ -26,7 +26,7 @@ from setwise.base.arrays import Floats, Ids, Mask
 from setwise.base.declarations import Help, public
 from setwise.data import ids
 from setwise.engine import statistics
-from setwise.engine.null import Null, RunningSum
+from setwise.engine.null import Null, RunningSum, Scales
 from setwise.engine.walk import Walk
 from setwise.inputs import arguments
 from setwise.inputs.gene_sets import GeneSets
@@ -165,8 +165,8 @@ def gsea(
 
 def _significance(es: Floats, null: Null, *, broad: bool) -> dict[str, Any]:
     is_down = es < 0
-    tally, scales = null.run_scaled(_scales)
-    nes = es * np.where(is_down, scales[:, 1], scales[:, 0])
+    tally, scales = null.run_scaled(lambda first: Scales(_factors(first), with_shares=broad))
+    nes = es * np.where(is_down, scales.factors[:, 1], scales.factors[:, 0])
 
     as_extreme = np.where(is_down, tally.below, tally.above)
     p_value = null.p_value(as_extreme, np.where(is_down, tally.negative, tally.positive))
@@ -188,7 +188,7 @@ def _significance(es: Floats, null: Null, *, broad: bool) -> dict[str, Any]:
     }
 
 
-def _scales(tally: _core.Tally) -> Floats:
+def _factors(tally: _core.Tally) -> Floats:
     """One over the mean size of each set's positive null scores, and of its negative ones."""
     up = tally.positive_sum / np.maximum(tally.positive, 1)
     down = tally.negative_sum / np.maximum(tally.negative, 1)

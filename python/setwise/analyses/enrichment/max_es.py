@@ -19,7 +19,7 @@ from setwise.base.arrays import Floats, largest_first
 from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError
 from setwise.base.options import LEVEL
-from setwise.engine.null import RunningSum
+from setwise.engine.null import RunningSum, Scales
 from setwise.engine.walk import Walk, step_unit
 from setwise.engine.work import Work
 from setwise.inputs import arguments
@@ -157,7 +157,7 @@ def max_es(
         drawn = test.null(RunningSum(matched.members, 0, alternative), work)
         walk = Walk.of(drawn.scores, matched, 0, join_ties=False)
         es = walk.enrichment(work.runner, alternative).es * unit
-        tally, maxima = drawn.run(np.column_stack([unit, unit]), "largest")
+        tally, maxima = drawn.run(Scales(np.column_stack([unit, unit])), "largest")
     hits = tally.above + tally.below if alternative == "two-sided" else tally.above
     columns = {"es": es, "p_value": drawn.p_value(hits), "fwer": drawn.p_value(tally.largest)}
     return MaxEsResult(

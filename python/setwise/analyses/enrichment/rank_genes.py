@@ -20,8 +20,8 @@ from setwise.base.errors import counted
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
-from setwise.data.variances import ClassVariances
-from setwise.engine.null import EachGene
+from setwise.data.variances import ClassVariances, judged_rows
+from setwise.engine.null import EachGene, Scales
 from setwise.engine.scoring import CentredTwoClassMetric, LinearMetric, SampleNull, Scoring
 from setwise.engine.work import Work
 from setwise.inputs import arguments
@@ -140,7 +140,7 @@ def rank_genes(
             test.scoring = replace(test.scoring, fudge=_fudge_factor(test.scoring, work))
             call.settle(metric="sam", fudge_factor=test.scoring.fudge)
         drawn = test.null(EachGene(), work)
-        tally, maxima = drawn.run(np.ones((len(test.genes), 2)), "largest")
+        tally, maxima = drawn.run(Scales(np.ones((len(test.genes), 2))), "largest")
     p_value = drawn.p_value(tally.above + tally.below)
     fdr = drawn.false_discovery_rate(tally.pooled, np.abs(drawn.scores))
     columns = {
@@ -166,7 +166,7 @@ def _with_even_noise(scoring: Scoring, notes: Notes) -> Scoring:
         ids.array(scoring.design.phenotype.labels),
         scoring.design.phenotype.contrasts,
     )
-    variances = ClassVariances.of(scoring.profiles(), labels)
+    variances = ClassVariances.of(scoring.profiles(judged_rows(len(scoring.rows))), labels)
     if variances.understatement(contrast.weights) == 1:
         return scoring
     noisier = max(variances.ratios, key=variances.ratios.__getitem__)
@@ -197,7 +197,7 @@ def _fudge_factor(scoring: Scoring, work: Work) -> float:
 
 def _differences_and_errors(scoring: Scoring, work: Work) -> tuple[Floats, Floats]:
     """Of the genes that score, in order of error. The engine gives only ratios of the two."""
-    probe = float(np.nanstd(scoring.profiles(200))) or 1.0
+    probe = float(np.nanstd(scoring.profiles(slice(200)))) or 1.0
 
     def scores(fudge: float) -> Floats:
         return replace(scoring, fudge=fudge).source(work.runner).observed(work.runner)

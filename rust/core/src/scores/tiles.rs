@@ -44,6 +44,19 @@ impl Row {
         values.store_array(&mut self.0[half]);
     }
 
+    /// Combines two rows lane by lane.
+    #[inline(always)]
+    fn with(mut self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        self.lanes_mut().iter_mut().zip(other.lanes()).for_each(|(a, &b)| *a = combine(*a, b));
+        self
+    }
+
+    /// Reads it for nothing, so that it is in the cache when it is needed.
+    #[inline(always)]
+    pub fn warm(&self) {
+        std::hint::black_box(self.0[0][0].to_bits() ^ self.0[1][0].to_bits());
+    }
+
     /// Copies out as many lanes as `target` has room for.
     #[inline(always)]
     pub fn write_to(&self, target: &mut [f64]) {
@@ -78,41 +91,41 @@ impl Tile {
     fn new(profiles: &Profiles, genes: &[u32], rewrite: impl Fn(&mut [f64])) -> Self {
         let samples = profiles.samples.len();
         let mut values = vec![Row::default(); samples];
-        let mut present = None;
-        let (mut mean, mut count) = (Row::default(), Row::splat(samples as f64));
+        let (mut origin, mut profile) = (Row::default(), vec![0.0; samples]);
         for (lane, &gene) in genes.iter().enumerate() {
             let row = profiles.matrix.row(gene as usize);
-            let mut profile = Vec::from_iter(profiles.samples.iter().map(|&s| row[s as usize]));
+            profile.iter_mut().zip(profiles.samples).for_each(|(to, &s)| *to = row[s as usize]);
             rewrite(&mut profile);
-            let seen = || profile.iter().filter(|value| !value.is_nan());
             // Measuring from one of the values makes a constant gene exactly 0.
-            let origin = seen().next().copied().unwrap_or(0.0);
-            let known = seen().count() as f64;
-            let shift = seen().map(|value| value - origin).sum::<f64>() / known.max(1.0);
-            (mean.lanes_mut()[lane], count.lanes_mut()[lane]) = (origin + shift, known);
-            for (sample, value) in profile.iter().enumerate() {
-                if value.is_nan() {
-                    let mask = present.get_or_insert_with(|| vec![Row::splat(1.0); samples]);
-                    mask[sample].lanes_mut()[lane] = 0.0;
-                } else {
-                    values[sample].lanes_mut()[lane] = value - origin - shift;
-                }
-            }
+            let first = profile.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+            origin.lanes_mut()[lane] = first;
+            values.iter_mut().zip(&profile).for_each(|(row, v)| row.lanes_mut()[lane] = v - first);
         }
+        let known = |value: f64| if value.is_nan() { 0.0 } else { value };
+        let is_known = |value: f64| f64::from(!value.is_nan());
+        let (mut sum, mut count) = (Row::default(), Row::default());
+        for row in &values {
+            sum = sum.with(row, |sum, value| sum + known(value));
+            count = count.with(row, |count, value| count + is_known(value));
+        }
+        let is_complete = count.lanes().iter().all(|&count| count == samples as f64);
+        let mask = |row: &Row| row.with(row, |value, _| is_known(value));
+        let present = (!is_complete).then(|| values.iter().map(mask).collect());
+        let shift = sum.with(&count, |sum, count| sum / count.max(1.0));
+        values.iter_mut().for_each(|row| *row = row.with(&shift, |v, shift| known(v - shift)));
+        let mean = origin.with(&shift, |origin, shift| origin + shift);
         Self { squares: sum_of_squares(&values), values, present, mean, count }
     }
 }
 
+/// The values of the tile after that at `index`, in about so many `parts`.
+pub fn upcoming(tiles: &[Tile], index: usize, parts: usize) -> impl Iterator<Item = &[Row]> {
+    let values = tiles.get(index + 1).map_or(&[][..], |tile| &tile.values);
+    values.chunks(values.len().div_ceil(parts).max(1))
+}
+
 pub fn sum_of_squares(rows: &[Row]) -> Row {
-    let mut total = Row::default();
-    for row in rows {
-        total
-            .lanes_mut()
-            .iter_mut()
-            .zip(row.lanes())
-            .for_each(|(sum, value)| *sum += value * value);
-    }
-    total
+    rows.iter().fold(Row::default(), |total, row| total.with(row, |sum, value| sum + value * value))
 }
 
 pub fn cut(

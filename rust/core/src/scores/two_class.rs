@@ -109,8 +109,10 @@ impl TwoClass {
                 8 => sum::<S, 4>(simd, tile, draws, &mut sums_by_draw),
                 _ => sum::<S, 2>(simd, tile, draws, &mut sums_by_draw),
             }
+            let mut upcoming = tiles::upcoming(&self.tiles, index, draws.len());
             let rows = draws.iter().zip(scores.chunks_mut(self.genes));
             for ((samples, row), &[sums, squares]) in rows.zip(&sums_by_draw) {
+                upcoming.next().into_iter().flatten().for_each(Row::warm);
                 for half in HALVES {
                     let mut sizes = whole;
                     if let Some(present) = &tile.present {

@@ -9,7 +9,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::Sign::{Negative, Positive};
 use super::precision::FixedPoint;
 use super::thresholds::Pooled;
-use super::{BySign, Sign, Tally, Thresholds, WHOLE_SHARE};
+use super::{BySign, Tally, Thresholds, WHOLE_SHARE};
 
 /// How many of a draw's scores have one sign, and the largest of their scaled sizes.
 type Side = (u64, f32);
@@ -20,18 +20,13 @@ pub struct Counter<'a> {
     /// Only the items' own fields are filled in before the end.
     tally: Tally,
     /// By the number of levels reached.
-    scores: Vec<Scores>,
+    scores: Vec<u64>,
+    shares: Vec<BySign<u64>>,
     extremes: Vec<Extremes>,
     signed_draws: BySign<u64>,
-    /// Working memory for one draw's scaled sizes, and their cells.
+    /// Working memory for one draw's scaled sizes, and their cells, which become levels.
     sizes: Vec<f32>,
     cells: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Scores {
-    shares: BySign<u64>,
-    count: u64,
 }
 
 /// Counts of draws.
@@ -49,7 +44,8 @@ impl<'a> Counter<'a> {
             thresholds,
             fixed_point: FixedPoint::new(thresholds.precision),
             tally: Tally::empty(thresholds.own.len(), thresholds.precision.step()),
-            scores: vec![Scores::default(); levels + 1],
+            scores: vec![0; levels + 1],
+            shares: vec![BySign::default(); levels + 1],
             extremes: vec![Extremes::default(); levels + 1],
             signed_draws: BySign::default(),
             sizes: vec![0.0; thresholds.own.len()],
@@ -89,7 +85,8 @@ impl<'a> Counter<'a> {
     fn scale(&mut self, pooled: &Pooled, scores: &[f32]) -> [Side; 2] {
         // The bits of sizes are in the sizes' order, and a maximum of integers vectorises.
         let (mut highest, mut lowest, mut positives, mut negatives) = (0, 0, 0, 0);
-        for ((size, &score), scale) in self.sizes.iter_mut().zip(scores).zip(&pooled.scales) {
+        for ((size, &score), scale) in self.sizes.iter_mut().zip(scores).zip(&pooled.scales.factors)
+        {
             let (up, down) = (score * scale[Positive], score * scale[Negative]);
             *size = if score < 0.0 { down } else { up }.abs();
             highest = highest.max(if score < 0.0 { 0 } else { size.to_bits() });
@@ -111,12 +108,19 @@ impl<'a> Counter<'a> {
         sides: [Side; 2],
     ) -> f32 {
         let [(positives, highest), (negatives, lowest)] = sides;
-        let share = BySign::new(WHOLE_SHARE / positives.max(1), WHOLE_SHARE / negatives.max(1));
+        // Counting in the same loop would make each look-up wait for the last count.
+        for (cell, &size) in self.cells.iter_mut().zip(&self.sizes) {
+            *cell = pooled.reached(simd, size, *cell) as u32;
+        }
         let by_level = &mut self.scores[..];
-        for ((&size, &cell), &score) in self.sizes.iter().zip(&self.cells).zip(scores) {
-            let (alike, sign) = (&mut by_level[pooled.reached(simd, size, cell)], Sign::of(score));
-            alike.shares[sign] += share[sign] * u64::from(score != 0.0);
-            alike.count += 1;
+        self.cells.iter().for_each(|&reached| by_level[reached as usize] += 1);
+        if pooled.scales.with_shares {
+            let [up, down] = [positives, negatives].map(|count| WHOLE_SHARE / count.max(1));
+            for (&reached, &score) in self.cells.iter().zip(scores) {
+                let shares = &mut self.shares[reached as usize];
+                shares[Positive] += up * u64::from(score > 0.0);
+                shares[Negative] += down * u64::from(score < 0.0);
+            }
         }
         let largest = highest.max(lowest);
         let reached = |size| pooled.reached(simd, size, pooled.grid.cell(size));
@@ -134,12 +138,12 @@ impl<'a> Counter<'a> {
     }
 
     pub fn finish(self) -> Tally {
-        let Self { thresholds, tally, scores, extremes, signed_draws, .. } = self;
+        let Self { thresholds, tally, scores, shares, extremes, signed_draws, .. } = self;
         let Some(pooled) = &thresholds.pooled else { return tally };
         Tally {
-            positive_share: reaching(pooled, scores.iter().map(|scores| scores.shares[Positive])),
-            negative_share: reaching(pooled, scores.iter().map(|scores| scores.shares[Negative])),
-            pooled: reaching(pooled, scores.iter().map(|scores| scores.count)),
+            positive_share: reaching(pooled, shares.iter().map(|shares| shares[Positive])),
+            negative_share: reaching(pooled, shares.iter().map(|shares| shares[Negative])),
+            pooled: reaching(pooled, scores.into_iter()),
             highest: reaching(pooled, extremes.iter().map(|draws| draws.highest)),
             lowest: reaching(pooled, extremes.iter().map(|draws| draws.lowest)),
             largest: reaching(pooled, extremes.iter().map(|draws| draws.largest)),

@@ -58,8 +58,13 @@ impl<T> IndexMut<Sign> for BySign<T> {
     }
 }
 
-/// What each item's positive and negative scores are multiplied by, to make items comparable.
-pub type Scales = Vec<BySign<f32>>;
+/// What makes items comparable with each other.
+pub struct Scales {
+    /// What each item's positive and negative scores are multiplied by.
+    pub factors: Vec<BySign<f32>>,
+    /// Whether to sum the shares too, which only the Broad's FDR needs.
+    pub with_shares: bool,
+}
 
 /// Each field has a number for each item.
 ///
@@ -77,7 +82,7 @@ pub struct Tally {
     pub above: Vec<u64>,
     pub below: Vec<u64>,
     /// The share of a draw's scores of each sign that reach it, summed over draws, in steps. See
-    /// [`Tally::share`].
+    /// [`Tally::share`] and [`Scales::with_shares`].
     pub positive_share: Vec<u64>,
     pub negative_share: Vec<u64>,
     /// The scores of any item and sign that reach it.
@@ -225,7 +230,7 @@ mod tests {
     #[test]
     fn any_division_of_the_draws_merges_to_the_same_bits() {
         let scores = normal_scores(50, 30.0);
-        let scales = vec![BySign::new(0.5, 2.0); ITEMS];
+        let scales = Scales { factors: vec![BySign::new(0.5, 2.0); ITEMS], with_shares: true };
         let thresholds =
             Thresholds::new(&scores[..ITEMS], Some(scales), Precision::unbounded(90.0));
         let whole = count(Level::new(), &thresholds, &scores);

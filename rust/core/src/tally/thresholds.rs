@@ -64,7 +64,7 @@ impl Thresholds {
             |score: &f32| (score.abs() * (1.0 - RELATIVE_ROUNDING) - precision.slack).max(0.0);
         let own: Vec<f32> = observed.iter().map(lowered).collect();
         let pooled = scales.map(|scales| {
-            let scaled = |item: usize| own[item] * scales[item][Sign::of(observed[item])];
+            let scaled = |item: usize| own[item] * scales.factors[item][Sign::of(observed[item])];
             let scaled: Vec<f32> = (0..own.len()).map(scaled).collect();
             Pooled::new(&scaled, scales)
         });

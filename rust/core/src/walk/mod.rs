@@ -2,10 +2,14 @@
 //!
 //! A gene's place and weight share one 32-bit key. A set copies its members' keys, sorts all
 //! lanes at once with a network, and scans them: O(G log² G) for G members, and no look-up by rank.
+//! A set that holds another sorts only its further members, and merges the two.
 
 mod keys;
+mod nesting;
 mod network;
 mod radix;
+
+use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -21,14 +25,32 @@ pub(crate) const ROUNDING: f32 = 3e-7;
 
 /// Sets, ready to be walked.
 pub struct Walk {
-    /// In order of size, so that neighbours run the same network and its branches are foreseen.
-    sets: Sets,
-    /// Where each of those sets' scores belongs.
-    slots: Vec<u32>,
+    /// In order of size, so that neighbours run the same network and its branches are foreseen,
+    /// except that a set comes soon after its base.
+    jobs: Vec<Job>,
+    /// Each job's members that its base lacks.
+    further: Sets,
     networks: Vec<Network>,
+    /// How many keys a lane's working memory must hold.
+    rows: usize,
     genes: usize,
     reading: Reading,
     pub(crate) format: KeyFormat,
+}
+
+/// How one set is walked.
+struct Job {
+    /// Where its scores belong.
+    slot: usize,
+    /// The row at which its sorted keys start. Those of its base end just before.
+    start: usize,
+    /// The size of its base, or 0.
+    inherited: usize,
+    /// How many bases lie under it.
+    depth: usize,
+    /// The places of its networks.
+    sort: usize,
+    merge: usize,
 }
 
 /// One thread's working memory.
@@ -60,7 +82,7 @@ impl Lanes {
             S::u32s::LEN
         }
         let width = dispatch!(level, simd => width(simd));
-        let members = Aligned::new(network::padded(walk.sets.largest()) * width);
+        let members = Aligned::new(walk.rows * width);
         Self { keys: Aligned::new(walk.genes.next_multiple_of(width) * width), members, width }
     }
 
@@ -110,17 +132,48 @@ impl Walk {
         slots.sort_by_key(|&set| sets.get(set as usize).len());
         // Sorted members are summed in an order that does not depend on how the set was written.
         let sets = sets.select(&slots).sorted(genes);
-        let mut networks: Vec<Network> = Vec::new();
-        for members in sets.iter() {
-            if networks.last().is_none_or(|network| network.len() < members.len()) {
-                networks.push(Network::new(members.len()));
-            }
+        let bases = nesting::bases(&sets, genes);
+        let (mut networks, mut known) = (Vec::new(), BTreeMap::new());
+        let mut network_for = |len: usize, is_merge: bool| {
+            *known.entry((network::padded(len), is_merge)).or_insert_with(|| {
+                networks.push(if is_merge { Network::merging(len) } else { Network::new(len) });
+                networks.len() - 1
+            })
+        };
+        let (mut jobs, mut further) = (Vec::new(), Vec::new());
+        let (mut ends, mut depths) = (vec![0; sets.len()], vec![0; sets.len()]);
+        let mut inheritor = vec![usize::MAX; genes];
+        for set in nesting::depth_first(&bases) {
+            let (members, base) = (sets.get(set), bases[set]);
+            let inherited = base.map_or(&[][..], |base| sets.get(base));
+            inherited.iter().for_each(|&gene| inheritor[gene as usize] = set);
+            let is_further = |gene: &u32| inheritor[*gene as usize] != set;
+            further.push(Vec::from_iter(members.iter().copied().filter(is_further)));
+            let (start, depth) = base.map_or((0, 0), |base| (ends[base], depths[base] + 1));
+            (ends[set], depths[set]) = (start + members.len(), depth);
+            jobs.push(Job {
+                slot: slots[set] as usize,
+                start,
+                inherited: inherited.len(),
+                depth,
+                sort: network_for(members.len() - inherited.len(), false),
+                merge: network_for(members.len(), true),
+            });
         }
-        Self { sets, slots, networks, genes, reading, format }
+        let rows = ends.iter().max().map_or(0, |end| end + network::GRAIN);
+        Self {
+            jobs,
+            further: further.into_iter().collect(),
+            networks,
+            rows,
+            genes,
+            reading,
+            format,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.slots.len()
+        self.jobs.len()
     }
 
     /// Writes the score of every set, a lane after another, for as many lanes as `scores` holds.
@@ -145,26 +198,35 @@ impl Walk {
         let (keys, buffer) = (lanes.keys.get(), lanes.members.get());
         transpose_squares(simd, keys);
         // A copy stays in registers, whereas a field would be read again after every store.
-        let (mut network, format) = (0, self.format);
-        for (members, &slot) in self.sets.iter().zip(&self.slots) {
+        let (format, mut totals) = (self.format, [S::f32s::splat(simd, 0.0); nesting::DEEPEST + 2]);
+        for (job, further) in self.jobs.iter().zip(self.further.iter()) {
             context.check()?;
-            network += usize::from(self.networks[network].len() < members.len());
-            let network = &self.networks[network];
-            let buffer = &mut buffer[..network.len() * width];
-            let (held, padding) = buffer.split_at_mut(members.len() * width);
-            let mut total = S::f32s::splat(simd, 0.0);
-            for (&gene, copy) in members.iter().zip(held.chunks_exact_mut(width)) {
+            let size = job.inherited + further.len();
+            let (bases, own) = buffer.split_at_mut(job.start * width);
+            let (inherited, rest) = own.split_at_mut(job.inherited * width);
+            let (held, padding) = rest.split_at_mut(further.len() * width);
+            // The base's keys fall and the further ones will rise, which is what a merge takes.
+            let rising = bases.chunks_exact(width).rev();
+            for (key, copy) in rising.zip(inherited.chunks_exact_mut(width)) {
+                copy.copy_from_slice(key);
+            }
+            let mut total = totals[job.depth];
+            for (&gene, copy) in further.iter().zip(held.chunks_exact_mut(width)) {
                 let start = gene as usize * width;
                 let key = S::u32s::from_slice(simd, &keys[start..start + width]);
                 key.store_slice(copy);
                 total += format.weight::<S>(key);
             }
-            padding.fill(u32::MAX);
-            network.sort(simd, buffer);
-            let (peak, trough) = self.extremes(simd, &buffer[..members.len() * width], total);
+            totals[job.depth + 1] = total;
+            padding[..(network::GRAIN - 1) * width].fill(u32::MAX);
+            let stages = [(job.sort, job.inherited), (job.merge, 0)];
+            for &(network, first) in &stages[..1 + usize::from(job.inherited > 0)] {
+                self.networks[network].sort(simd, &mut own[first * width..]);
+            }
+            let (peak, trough) = self.extremes(simd, &own[..size * width], total);
             let by_lane = self.reading.of_lanes(peak, trough, ROUNDING);
             for (lane, row) in scores.chunks_exact_mut(self.len()).enumerate() {
-                row[slot as usize] = by_lane[lane];
+                row[job.slot] = by_lane[lane];
             }
         }
         Ok(())

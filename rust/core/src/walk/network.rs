@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 /// Lengths are rounded up to a multiple of this.
-const GRAIN: usize = 4;
+pub const GRAIN: usize = 4;
 
 pub fn padded(len: usize) -> usize {
     len.next_multiple_of(GRAIN)
@@ -37,13 +37,20 @@ impl Network {
         network
     }
 
+    /// One that only sorts items which fall and then rise.
+    pub fn merging(len: usize) -> Self {
+        let mut network = Self { steps: Vec::new(), len: padded(len) };
+        network.plan_merge(0, network.len, false);
+        network
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
 
     fn plan_sort(&mut self, start: usize, len: usize) {
         if len <= 16 {
-            return self.steps.push(Step::Sort { start, len });
+            return self.steps.extend((len > 0).then_some(Step::Sort { start, len }));
         }
         let half = len.next_power_of_two() / 2;
         self.plan_sort(start, half);
