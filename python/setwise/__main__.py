@@ -1,7 +1,10 @@
 """The start of the `setwise` command."""
 
+import atexit
 import gc
 import os
+import sys
+import threading
 
 
 def run() -> None:
@@ -9,12 +12,25 @@ def run() -> None:
     gc.set_threshold(500_000)
     # Idle threads of numpy's would spin on the cores that the analysis needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    succeeded = threading.Event()
+    # The first to be registered runs last, so every library has cleaned up by then.
+    atexit.register(_leave_at_once, succeeded)
     from setwise.cli.main import main
 
     try:
         main(prog_name="setwise")
-    finally:
-        gc.freeze()
+    except SystemExit as end:
+        if not end.code:
+            succeeded.set()
+        raise
+
+
+def _leave_at_once(succeeded: threading.Event) -> None:
+    """Taking pandas apart, object by object, would add a twentieth to a command's time."""
+    if succeeded.is_set():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ __all__ = [
     "Validation",
     "add_to_groups",
     "clusters",
+    "count_line_feeds",
     "descending",
     "fit_model",
     "gram_times",
@@ -92,6 +93,7 @@ class Survey:
     @property
     def is_marked(self) -> _Bool: ...
 
+def count_line_feeds(text: str) -> int: ...
 def survey(items: _Objects, marks: str) -> Survey: ...
 
 @final

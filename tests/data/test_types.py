@@ -67,3 +67,26 @@ def test_a_phenotype_holds_any_number_of_contrasts():
         phenotype.require(2)
     with pytest.raises(sw.InputError, match="one pair of classes"):
         _ = phenotype.classes
+
+
+odd_ids = st.lists(
+    st.one_of(
+        st.text("Aa10.' \t\x00\x7f\xa0é~", max_size=5), st.integers(), st.floats(), st.none()
+    ),
+    max_size=12,
+)
+
+
+@given(odd_ids)
+def test_cleaning_ids_together_is_cleaning_each(values):
+    assert ids.clean(values).tolist() == list(map(ids.clean_one, values))
+
+
+@given(odd_ids.map(ids.clean), odd_ids.map(ids.clean))
+def test_ids_are_numbered_and_found_as_a_list_would(known, wanted):
+    listed, wanted = known.tolist(), np.r_[wanted, known]
+    expected = [listed.index(name) if listed.count(name) == 1 else -1 for name in wanted]
+    assert ids.lookup(known, wanted).tolist() == expected
+    numbers, distinct = ids.without_blanks(known)
+    assert distinct.tolist() == list(dict.fromkeys(filter(None, listed)))
+    assert np.r_[distinct, [""]][numbers].tolist() == listed

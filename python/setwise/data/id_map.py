@@ -26,7 +26,7 @@ class IdMap:
     @classmethod
     def of(cls, sources: Ids, targets: Ids, notes: Notes) -> Self:
         sources, targets = ids.clean(sources), ids.clean(targets)
-        unmapped = (ids.lookup(ids.array(NO_GENE), targets) >= 0) | (sources == "")
+        unmapped = ids.among(targets, NO_GENE) | (sources == "")
         ambiguous = ids.holding(targets, "/") & ~unmapped
         ambiguous[ambiguous] = ["///" in target for target in targets[ambiguous]]
         if unmapped.any() or ambiguous.any():

@@ -32,7 +32,7 @@ _DATE_SERIAL = re.compile(r"(?:3[6-9]|4\d)\d{3}")
 
 
 def trim(text: str) -> str:
-    if text.isascii() and text[:1].isalnum() and text[-1:].isalnum():
+    if text.isascii() and "!" <= text[:1] <= "~" and "!" <= text[-1] <= "~":
         return text
     text = text.strip(_STRAY)
     return text if text.isascii() else unicodedata.normalize("NFC", text)
@@ -91,7 +91,14 @@ def replaced(ids: Ids, others: Mapping[str, str]) -> Ids:
 
 def starting_with(ids: Ids, characters: str) -> Mask:
     """Which ids start with any of these ASCII characters."""
-    return np.isin(_core.survey(ids, "").first, list(characters.encode()), kind="table")
+    is_wanted = np.zeros(256, bool)
+    is_wanted[list(characters.encode())] = True
+    return is_wanted[_core.survey(ids, "").first]
+
+
+def among(ids: Ids, few: Iterable[str]) -> Mask:
+    """Which ids are one of a few words."""
+    return lookup(array(set(few)), ids) >= 0
 
 
 def distinct(ids: Ids) -> Ids:

@@ -1,17 +1,22 @@
 """The rows under a header, parsed by Arrow a block of text at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from setwise import _core
 from setwise.base import limits
 from setwise.base.arrays import Floats, Integers
+from setwise.data import ids
 from setwise.formats import rows, text
 from setwise.formats.head import Head, without_comments
 from setwise.formats.numbers import MISSING_NUMBERS, NumberStyle, Place
 from setwise.formats.rows import Row
 from setwise.formats.table import Block, Table
+from setwise.formats.xlsx import SheetRow
 
 #: Arrow spends kilobytes on each column of each block, which wider tables cannot repay.
 _WIDEST_FOR_ARROW = 4000
@@ -21,7 +26,8 @@ class Part(NamedTuple):
     lines: Integers
     #: An Arrow array for each column of text.
     texts: list[Any]
-    values: Floats
+    #: The rows of numbers, in pieces.
+    values: list[Floats]
 
 
 class Body:
@@ -32,7 +38,8 @@ class Body:
         self._style = NumberStyle(head.delimiter)
         for row in head.body if numbers else ():
             cells = head.padded(row, must_be_full=True)
-            self._style.learn([cells[column] for column in numbers], self._places_in(row))
+            if not self._style.mark:
+                self._style.learn([cells[column] for column in numbers], self._places_in(row))
         self._style.settle()
 
     def _places_in(self, row: Row) -> Place:
@@ -54,17 +61,45 @@ class Body:
         return Part(
             np.array(lines, np.int64),
             [pyarrow.chunked_array([column], pyarrow.string()) for column in by_column],
-            np.array(values).reshape(len(lines), len(self._numbers)),
+            [np.array(values).reshape(len(lines), len(self._numbers))],
         )
 
-    def parse_text(self, block: str, first_line: int) -> Part:
+    def parse_sheet(self, body: Sequence[SheetRow]) -> Part:
+        """Numbers that a workbook holds as numbers need not go through text."""
+        import pyarrow
+
+        cells = np.array([row.values for row in body], object)
+        numbers = cells[:, self._numbers]
+        if (kinds := set(map(type, numbers.flat))) == {float, str}:
+            numbers[numbers == ""] = np.nan
+            kinds = set(map(type, numbers.flat))
+        starts = ids.array(map(str, cells[:, 0]))
+        is_regular = (cells[:, len(self._head.names) :] == "").all()
+        if kinds != {float} or not is_regular or ids.starting_with(starts, "#").any():
+            return self.parse_rows(row.as_text() for row in body)
+        texts = ([list(map(str, cells[:, column]))] for column in self._texts)
+        return Part(
+            np.array([row.line for row in body], np.int64),
+            [pyarrow.chunked_array(column, pyarrow.string()) for column in texts],
+            [numbers.astype(np.float64)],
+        )
+
+    def parse_text(self, blocks: Iterable[str], line: int) -> Iterator[Part]:
         """Arrow reads a regular block. Anything else is read by row, to say where it fails."""
-        part = self._parse_regular(block, first_line)
-        if part is None:
-            return self.parse_rows(
-                rows.split(self._head.origin, block, self._head.delimiter, first_line)
-            )
-        return part
+
+        def finished(block: str, first_line: int, regular: Future[Part | None]) -> Part:
+            by_row = rows.split(self._head.origin, block, self._head.delimiter, first_line)
+            return regular.result() or self.parse_rows(by_row)
+
+        # While Arrow has one block, the last one's part is stored and the next one is unpacked.
+        with ThreadPoolExecutor(1) as arrow:
+            started: list[tuple[str, int, Future[Part | None]]] = []
+            for block in blocks:
+                parts = list(starmap(finished, started))
+                started = [(block, line, arrow.submit(self._parse_regular, block, line))]
+                line += _core.count_line_feeds(block)
+                yield from parts
+            yield from starmap(finished, started)
 
     def _parse_regular(self, block: str, first_line: int) -> Part | None:
         import pyarrow
@@ -86,7 +121,7 @@ class Body:
         )
         if len(table) == 0 or has_odd_quotes or _may_be_no_data(texts[0]):
             return None
-        return Part(lines, texts, np.concatenate(values) if values else np.empty((len(table), 0)))
+        return Part(lines, texts, list(map(np.asarray, values)))
 
     def _read_with_arrow(self, block: str) -> Any:
         import pyarrow
@@ -99,7 +134,7 @@ class Body:
         types |= dict.fromkeys(names[len(head.names) :], pyarrow.null())
         return csv.read_csv(
             text.for_arrow(block),
-            csv.ReadOptions(column_names=names, block_size=1 << 22),
+            csv.ReadOptions(column_names=names, block_size=1 << 21),
             csv.ParseOptions(delimiter=head.delimiter),
             csv.ConvertOptions(
                 column_types=types,
@@ -120,7 +155,8 @@ class Body:
             self._check_size(count)
             # Growing in place, unlike joining the parts, never holds the matrix twice.
             values.resize((count, len(self._numbers)), refcheck=False)
-            values[count - len(part.lines) :] = part.values
+            if self._numbers:
+                np.concatenate(part.values, out=values[count - len(part.lines) :])
             lines.append(part.lines)
             for chunks, column in zip(texts, part.texts, strict=True):
                 chunks += column.chunks
@@ -148,7 +184,7 @@ class Body:
 
 def _lines_of(block: str, first_line: int, expected: int) -> Integers:
     """The numbers of the lines that are not empty."""
-    if block.count("\n") + (not block.endswith("\n")) == expected:
+    if _core.count_line_feeds(block) + (not block.endswith("\n")) == expected:
         return np.arange(first_line, first_line + expected)
     return np.array([n for n, line in enumerate(block.split("\n"), first_line) if line], np.int64)
 

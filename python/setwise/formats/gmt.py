@@ -31,7 +31,8 @@ class Entry(NamedTuple):
 def by_row(origin: object, rows: Sequence[Row], unit: str = "line") -> list[Entry]:
     entries: dict[str, Entry] = {}
     lines: dict[str, int] = {}
-    for row in rows:
+    seconds = ids.clean(row.cells[1] if len(row.cells) > 1 else "" for row in rows)
+    for row, second in zip(rows, seconds, strict=True):
         name, genes = ids.trim(row.cells[0]), "\t".join(row.cells[2:])
         # A row with nothing but its first cell is a title or a comment.
         if (not entries or name.startswith("#")) and row.width == 1:
@@ -43,7 +44,6 @@ def by_row(origin: object, rows: Sequence[Row], unit: str = "line") -> list[Entr
                 f"{origin}: two different sets are named {name!r}, on {unit}s {lines[name]} and"
                 f" {row.line}. Rename one."
             )
-        second = ids.clean_one(row.cells[1]) if len(row.cells) > 1 else ""
         entries[name], lines[name] = Entry(name, second, genes), row.line
     return list(entries.values())
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from setwise import _core
 from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, is_path, suffix
@@ -122,17 +123,17 @@ class _Headed(Grid):
 
 
 class Sheet(_Headed):
-    def __init__(self, origin: object, name: str, cells: list[Row]) -> None:
+    def __init__(self, origin: object, name: str, cells: list[xlsx.SheetRow]) -> None:
         self.origin, self.name, self._rows = origin, name, cells
 
     def rows(self, needed: int = 0) -> list[Row]:
-        return self._rows
+        return [row.as_text() for row in self._rows]
 
     def first_rows(self) -> list[Row]:
-        return self._rows[: rows.HEAD_ROWS]
+        return [row.as_text() for row in self._rows[: rows.HEAD_ROWS]]
 
     def _parts(self, body: Body, first_line: int) -> Iterator[Part]:
-        yield body.parse_rows(row for row in self._rows if row.line >= first_line)
+        yield body.parse_sheet([row for row in self._rows if row.line >= first_line])
 
 
 class Delimited(_Headed):
@@ -160,7 +161,7 @@ class Delimited(_Headed):
     @cached_property
     def _early(self) -> str:
         early = self.opening[: self.opening.find("\n", _EARLY_CHARACTERS) + 1 or None]
-        return early if early.count("\n") >= 20 else self.opening
+        return early if _core.count_line_feeds(early) >= 20 else self.opening
 
     @cached_property
     def delimiter(self) -> str:  # type: ignore[override]
@@ -183,10 +184,8 @@ class Delimited(_Headed):
     def _parts(self, body: Body, first_line: int) -> Iterator[Part]:
         was_read = "whole_text" in vars(self)
         opening, later = (self.whole_text, iter(())) if was_read else (self.opening, self.later)
-        line = first_line
-        for block in chain([opening.split("\n", first_line - self._first_line)[-1]], later):
-            yield body.parse_text(block, line)
-            line += block.count("\n")
+        first = opening.split("\n", first_line - self._first_line)[-1]
+        return body.parse_text(chain([first], later), first_line)
 
     def table(self, texts: Sequence[int] | None = None, numbers: Sequence[int] = ()) -> Table:
         if not numbers:

@@ -54,16 +54,16 @@ class Head:
                 f" header on line {self.line} has {width}. Is the file cut off, or a delimiter out"
                 " of place?"
             )
-        return row.cells + [""] * (width - len(row.cells))
+        return row.cells if len(row.cells) >= width else row.cells + [""] * (width - len(row.cells))
 
     def table(self, body: Sequence[Row]) -> Table:
         """A table of these rows, all as text."""
         limits.check(self.origin, len(body) * len(self.names), limits.SPREADSHEET_CELLS, "cells")
-        cells = [self.padded(row, must_be_full=False) for row in body]
+        columns = zip(*(self.padded(row, must_be_full=False) for row in body), strict=False)
         return Table(
             self.origin,
             self.names,
-            {column: [row[column] for row in cells] for column in range(len(self.names))},
+            {column: list(next(columns, ())) for column in range(len(self.names))},
             len(body),
             lines=np.array([row.line for row in body], np.int64),
             header_line=self.line,

@@ -30,6 +30,7 @@ _GROUPED = {
     ",": re.compile(r"[-+−]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"),
     ".": re.compile(r"[-+−]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"),
 }
+_ALL_DOUBTFUL = re.compile(r"(?:-?[1-9]\d{0,2}+[.,]\d{3}\t)++")
 _AS_NAN = dict.fromkeys(MISSING_NUMBERS, "nan")
 _OTHER = {",": ".", ".": ","}
 
@@ -58,7 +59,10 @@ class NumberStyle:
     def learn(self, cells: Sequence[str], place: Place) -> None:
         if self.mark:
             return
-        if "." not in (text := "".join(cells)) and "," not in text:
+        text = "\t".join(cells) + "\t"
+        if self._doubt and _ALL_DOUBTFUL.fullmatch(text):
+            return
+        if "." not in text and "," not in text:
             self._has_plain_numbers |= any(map(is_number, cells))
             return
         for index, cell in enumerate(map(ids.trim, cells)):

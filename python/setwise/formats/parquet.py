@@ -14,7 +14,7 @@ def read_frame(path: PathLike) -> pd.DataFrame:
 
     with reading(path), as_path(path).open("rb") as file:
         try:
-            source = parquet.ParquetFile(file)
+            source = parquet.ParquetFile(file, pre_buffer=True)
             rows, columns = source.metadata.num_rows, source.metadata.num_columns
             limits.check(path, rows, limits.TABLE_ROWS, "rows")
             limits.check(path, rows * columns, limits.DENSE_VALUES, "values")

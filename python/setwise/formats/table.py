@@ -19,6 +19,7 @@ from setwise.formats.numbers import MISSING_NUMBERS, NumberStyle, is_number
 JUDGED_CELLS = 200
 _WHOLE_NUMBERS = re.compile(r"(?:\d++(?:\.0+)?+\t)++")
 _PLAIN_NUMBERS = re.compile(r"(?:-?\d++(?:\.\d+)?+(?:e[-+]\d+)?+\t)++")
+_WRITTEN_WITH_EXPONENT = 1e16
 _PUNCTUATION = re.compile(r"[\W_]")
 #: The apostrophe that keeps a spreadsheet from running text as a formula.
 _GUARD = re.compile(r"^'(?='*[=+@\t\r-])")
@@ -125,11 +126,19 @@ class Table:
     def content(self, column: int) -> Content:
         """What most of a column's cells are."""
         if column not in self._contents:
-            held = self.columns.get(column)
-            is_short_text = isinstance(held, list) and len(held) <= JUDGED_CELLS
-            plain = _plain_content(self.columns[column]) if is_short_text else None
-            self._contents[column] = plain or _content_of(self.sample(column))
+            self._contents[column] = self._judged(column)
         return self._contents[column]
+
+    def _judged(self, column: int) -> Content:
+        held = self.columns.get(column)
+        if held is None:
+            return _content_of_numbers(
+                self.cells(column)[:: thinning_step(len(self), JUDGED_CELLS)]
+            )
+        if isinstance(held, list) and len(held) <= JUDGED_CELLS and (plain := _plain_content(held)):
+            return plain
+        cells = self.sample(column)
+        return _plain_content(cells) or _content_of(cells)
 
     def holds_numbers(self, column: int) -> bool:
         """Whether a column is anything but text. A column of blanks may be numbers, all missing."""
@@ -174,6 +183,14 @@ def _plain_content(cells: list[str]) -> Content | None:
     if _WHOLE_NUMBERS.fullmatch(text):
         return Content.WHOLE_NUMBERS
     return Content.NUMBERS if _PLAIN_NUMBERS.fullmatch(text) else None
+
+
+def _content_of_numbers(values: Floats) -> Content:
+    known = values[~np.isnan(values)]
+    if len(known) == 0:
+        return Content.NOTHING
+    are_whole = ((known >= 0) & (known < _WRITTEN_WITH_EXPONENT) & (known == np.floor(known))).all()
+    return Content.WHOLE_NUMBERS if are_whole else Content.NUMBERS
 
 
 def _content_of(cells: list[str]) -> Content:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, cast
 
+from setwise import _core
 from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, as_path, zipped_name
 
 #: The encoding is judged on this much of a file.
 _HEAD_BYTES = 1 << 24
-_BLOCK_CHARACTERS = 1 << 24
+_BLOCK_CHARACTERS = 1 << 23
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -118,5 +119,5 @@ def join(path: PathLike, parts: Iterator[str]) -> str:
         limits.check(path, total, limits.TEXT_CHARACTERS, "characters")
         pieces.append(block)
     text = "".join(pieces)
-    limits.check(path, text.count("\n"), limits.TABLE_ROWS, "lines")
+    limits.check(path, _core.count_line_feeds(text), limits.TABLE_ROWS, "lines")
     return text

@@ -6,12 +6,13 @@ import traceback
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from setwise.base import limits
 from setwise.base.display import visible
 from setwise.base.errors import InputError, listed
 from setwise.base.paths import PathLike, as_path
+from setwise.data import ids
 from setwise.formats.rows import Row
 from setwise.formats.text import reading
 
@@ -22,6 +23,15 @@ _ROW = re.compile(_CELL + rb"[A-Za-z]+(\d{1,12})")
 _FAR_CELL = re.compile(rb"r=[\"'][A-Za-z](?:[A-Za-z]{2,}\d|[A-Za-z]?\d{6})")
 _PIECE = 1 << 20
 MOST_ROWS, MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767
+
+
+class SheetRow(NamedTuple):
+    line: int
+    #: Text, numbers and dates. All the rows of a sheet have as many.
+    values: list[Any]
+
+    def as_text(self) -> Row:
+        return Row(self.line, list(map(str, self.values)))
 
 
 def _check_size(path: PathLike) -> None:
@@ -43,7 +53,7 @@ def _check_size(path: PathLike) -> None:
             limits.check(path, rows * max(numbers, default=0), limits.SPREADSHEET_CELLS, "cells")
 
 
-def read_sheets(path: PathLike, named: Sequence[str]) -> dict[str, list[Row]]:
+def read_sheets(path: PathLike, named: Sequence[str]) -> dict[str, list[SheetRow]]:
     """The rows of the sheets that are `named`, or else of all that are visible and not empty."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -70,14 +80,14 @@ def read_sheets(path: PathLike, named: Sequence[str]) -> dict[str, list[Row]]:
     return {name: rows for name, rows in sheets.items() if rows}
 
 
-def _rows_of(book: Any, name: str) -> list[Row]:
+def _rows_of(book: Any, name: str) -> list[SheetRow]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if not sheet.height:
         return []
     _, margin = sheet.start
     numbered = enumerate(sheet.to_python(skip_empty_area=False), 1)
-    rows = (Row(line, list(map(str, cells[margin:]))) for line, cells in numbered)
-    return [row for row in rows if row.width]
+    rows = (SheetRow(line, cells[margin:]) for line, cells in numbered)
+    return [row for row in rows if any(map(ids.trim, map(str, row.values)))]
 
 
 def write(path: Path, sheets: Mapping[str, Iterable[Iterable[Any]]]) -> None:

@@ -82,8 +82,8 @@ impl Numbering {
 }
 
 record! {
-    /// Of each item: whether it is ASCII text, its first and last bytes or else 0, and whether it
-    /// holds any of the marks that were asked for.
+    /// Of each item: whether it is ASCII text, its first and last bytes, and whether it holds
+    /// any of the marks that were asked for.
     Survey {
         is_ascii: Stored<bool>,
         first: Stored<u8>,
@@ -94,6 +94,8 @@ record! {
 
 #[pyfunction]
 pub fn survey(py: Python<'_>, items: Objects<'_>, marks: &str) -> Survey {
+    /// What stands for the ends of empty text: no space, digit or letter.
+    const NO_BYTE: u8 = b'~';
     const MARK: u8 = 1;
     const FOREIGN: u8 = 2;
     let mut kinds: [u8; 256] = std::array::from_fn(|byte| if byte < 128 { 0 } else { FOREIGN });
@@ -102,7 +104,7 @@ pub fn survey(py: Python<'_>, items: Objects<'_>, marks: &str) -> Survey {
         let text = item.bind(py).cast_exact::<PyString>().ok().and_then(|text| text.to_str().ok());
         let Some(bytes) = text.map(str::as_bytes) else { return (false, 0, 0, false) };
         let held = bytes.iter().fold(0, |held, &byte| held | kinds[usize::from(byte)]);
-        let [first, last] = [bytes.first(), bytes.last()].map(|byte| byte.copied().unwrap_or(0));
+        let [first, last] = [bytes.first(), bytes.last()].map(|byte| *byte.unwrap_or(&NO_BYTE));
         (held & FOREIGN == 0, first, last, held & MARK != 0)
     };
     let (is_ascii, first, last, is_marked): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
@@ -113,4 +115,10 @@ pub fn survey(py: Python<'_>, items: Objects<'_>, marks: &str) -> Survey {
         last: store(py, last),
         is_marked: store(py, is_marked),
     }
+}
+
+/// Several times as fast as `str.count`, which a large matrix waits for.
+#[pyfunction]
+pub fn count_line_feeds(text: &Bound<PyString>) -> PyResult<usize> {
+    Ok(memchr::memchr_iter(b'\n', text.to_str()?.as_bytes()).count())
 }

@@ -27,6 +27,7 @@ _SHAPES = {
     "capitalised": r"[A-Z\d].*",
     "lower case": r".*",
 }
+_FITS = {name: re.compile(shape, re.DOTALL).fullmatch for name, shape in _SHAPES.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +54,7 @@ class Evidence:
 
 def shape_of(cell: str) -> str:
     """What kind of text a cell is. The ids of one list mostly share one."""
-    return next(name for name, shape in _SHAPES.items() if re.fullmatch(shape, cell, re.DOTALL))
+    return next(name for name, fits in _FITS.items() if fits(cell))
 
 
 def usual_shapes(cells: Iterable[str]) -> set[str]:

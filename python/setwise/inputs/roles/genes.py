@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from setwise.base.arrays import Ids
 from setwise.base.errors import InputError
@@ -115,10 +114,11 @@ def _meeting_far_more(first: Ids, others: dict[str, Ids], evidence: Evidence) ->
 def _ids_in(table: Table, column: int) -> Ids:
     """With "" for the marks of no gene. One "NA" may be a gene, but several are R's mark."""
     text = table.text(column)
-    marks = {*NO_GENE, "NA"} if (text == "NA").sum() > 1 else {*NO_GENE}
-    if marks.isdisjoint(text.tolist()):
-        return text
-    return np.where(pd.Index(text, dtype=object).isin(marks), "", text)
+    marks = ids.array([*NO_GENE, "NA"])
+    found = ids.lookup(marks, text)
+    is_na = found == len(NO_GENE)
+    is_mark = (found >= 0) & (~is_na | (is_na.sum() > 1))
+    return np.where(is_mark, "", text) if is_mark.any() else text
 
 
 def _other_ids(table: Table, first: Ids, columns: Sequence[int]) -> Iterator[tuple[str, Ids]]:

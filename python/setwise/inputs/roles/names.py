@@ -57,6 +57,7 @@ def _declared() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("layouts.toml").read_text("utf-8"))
 
 
+@cache
 def layouts(kind: Kind) -> list[Layout]:
     return [Layout(**entry) for entry in _declared()[kind]]
 

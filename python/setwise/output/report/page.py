@@ -1,17 +1,15 @@
-"""The report's page and pictures."""
+"""The report's page."""
 
 import hashlib
 import re
-import warnings
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 from setwise.base.options import LEVEL
 from setwise.base.paths import PathLike
 from setwise.formats import writing
-from setwise.output import plots
+from setwise.output.pictures import Pictures, start
 from setwise.output.report.data import pack
 from setwise.output.report.headings import heading_of
 from setwise.output.summary import SetView, Summary
@@ -20,19 +18,7 @@ _SCRIPTS = "base.js", "walk.js", "charts.js", "page.js"
 _DRAWN_BY_THE_PAGE = "samples", "volcano"
 
 
-def draw_figures(summary: Summary) -> dict[str, bytes]:
-    """Each summary plot as a PNG."""
-    pictures = {}
-    # One picture is packed while the next is drawn.
-    with warnings.catch_warnings(), ThreadPoolExecutor(1) as packer:
-        # A name in a script that the font lacks is still whole in the tables.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        for kind, figure in summary.figures.items():
-            pictures[kind] = packer.submit(plots.as_png, plots.as_pixels(figure()))
-    return {kind: picture.result() for kind, picture in pictures.items()}
-
-
-def render(summary: Summary, pictures: dict[str, bytes]) -> bytes:
+def render(summary: Summary, pictures: Pictures) -> bytes:
     from jinja2 import Environment
 
     view = summary.set_view()
@@ -49,7 +35,7 @@ def render(summary: Summary, pictures: dict[str, bytes]) -> bytes:
         heading_of=heading_of,
         figures={
             kind: b64encode(picture).decode()
-            for kind, picture in pictures.items()
+            for kind, picture in pictures().items()
             if kind not in _DRAWN_BY_THE_PAGE
         },
         data=b64encode(data).decode(),
@@ -81,7 +67,7 @@ def _owned(notes: Sequence[str], groups: Iterable[str]) -> list[tuple[str, str]]
 
 def write(summary: Summary, path: PathLike) -> None:
     with writing.replacing(path) as staged:
-        staged.write_bytes(render(summary, draw_figures(summary)))
+        staged.write_bytes(render(summary, start(summary)))
 
 
 def _asset(name: str) -> str:
