@@ -56,7 +56,7 @@ def use_atlas_without(tissue):
         v for name, v in noises().items() if not name.startswith(prefixes)
     )
     values = np.rint(table.to_numpy(np.float32) * atlas.STEPS) / atlas.STEPS
-    atlas.stored = lambda: (table.index.to_numpy(), Loadings(values, np.ones(len(table), bool)))
+    atlas.stored = lambda: (table.index.to_numpy(), Loadings(values, np.arange(len(table))))
 
 
 def camera(result):

@@ -38,7 +38,8 @@ def noise_of(path: Path, scale: str, classes: pd.Series | None) -> pd.DataFrame:
     groups = np.zeros(len(by_sample)) if classes is None else classes
     residuals = (by_sample - by_sample.groupby(groups).transform("mean")).T
     loadings = Loadings.of_profiles(residuals.to_numpy())
-    return pd.DataFrame(loadings.centred(), residuals.index)[loadings.known]
+    known = pd.DataFrame(loadings.values, residuals.index)[loadings.known]
+    return known - known.to_numpy().mean(axis=0, dtype=np.float64).astype(np.float32)
 
 
 def studies_in(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:

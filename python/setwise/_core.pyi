@@ -84,6 +84,7 @@ class Numbering:
 
 @final
 class Survey:
+    def __new__(cls, is_ascii: _Bool, first: _U8, last: _U8, is_marked: _Bool) -> Self: ...
     @property
     def is_ascii(self) -> _Bool: ...
     @property
@@ -241,7 +242,6 @@ class Fit:
 def fit_model(
     runner: Runner,
     matrix: _F64,
-    rows: _U32,
     blocks: Sequence[int],
     designs: Sequence[_F64],
     trend: bool,
@@ -256,7 +256,13 @@ class Squares:
     @property
     def apart(self) -> _F64: ...
 
-def summed_squares(runner: Runner, rows: _F32, sets: Sets, weights: _F64 | None) -> Squares: ...
+def summed_squares(
+    runner: Runner,
+    rows: NDArray[np.float32 | np.int8],
+    row_of: _I64,
+    sets: Sets,
+    weights: _F64 | None,
+) -> Squares: ...
 def descending(values: _F64) -> _U32: ...
 
 @final

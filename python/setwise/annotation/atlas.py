@@ -20,8 +20,8 @@ def stored() -> tuple[Integers, Loadings]:
     genes = bundle.genes_with("human", "entrez", bundle.as_text(bundle.column("atlas", "entrez")))
     packed = bundle.column("atlas", "loadings")
     steps = np.frombuffer(packed.buffers()[1], np.int8, len(genes) * packed.type.byte_width)
-    values = steps.reshape(len(genes), -1) * np.float32(1 / STEPS)
-    return genes, Loadings(values, genes >= 0)
+    rows = np.where(genes >= 0, np.arange(len(genes)), -1)
+    return genes, Loadings(steps.reshape(len(genes), -1), rows, 1 / STEPS)
 
 
 def loadings_of(names: Ids) -> Loadings:
@@ -29,7 +29,7 @@ def loadings_of(names: Ids) -> Loadings:
     # The last place answers for the ids that are no human gene's.
     row_of_gene = np.full(len(bundle.names("human", "entrez")) + 1, -1)
     row_of_gene[genes[loadings.known]] = np.flatnonzero(loadings.known)
-    return loadings.rows(row_of_gene[_human_genes(names)])
+    return loadings.of_genes(row_of_gene[_human_genes(names)])
 
 
 def _human_genes(names: Ids) -> Integers:

@@ -115,9 +115,12 @@ class Design:
     #: A row for each sample. No column depends on the others, or on the blocks.
     covariates: Floats
     block_name: str | None = None
-    covariate_names: tuple[str, ...] = ()
     #: The covariates as they were given, with a row for each sample.
     covariate_sheet: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
+
+    @property
+    def covariate_names(self) -> tuple[str, ...]:
+        return tuple(self.covariate_sheet.columns)
 
     @property
     def is_plain(self) -> bool:

@@ -97,7 +97,7 @@ def starting_with(ids: Ids, characters: str) -> Mask:
 
 
 def among(ids: Ids, few: Iterable[str]) -> Mask:
-    """Which ids are one of a few words."""
+    """Which ids are one of a few."""
     return lookup(array(set(few)), ids) >= 0
 
 

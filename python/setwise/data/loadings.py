@@ -4,36 +4,35 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from setwise.base.arrays import Floats, Integers, Mask, Singles
+from setwise.base.arrays import Floats, Integers, Mask
 from setwise.data.matrix import standardise
 
 
 @dataclass(frozen=True)
 class Loadings:
-    """A row for each gene. The product of two rows is the correlation of their genes."""
+    """The product of two genes' rows is their correlation."""
 
-    #: 0 for a gene that is not `known`.
-    values: Singles
-    known: Mask
+    #: In steps of `unit`.
+    values: NDArray[np.float32 | np.int8]
+    #: Each gene's row, or -1 if it has none.
+    row_of: Integers
+    unit: float = 1
 
     @classmethod
     def of_profiles(cls, profiles: Floats) -> Self:
         """From a row of samples for each gene. A missing value counts as the gene's mean."""
         values = np.nan_to_num(standardise(profiles))
-        lengths = np.linalg.norm(values, axis=1, keepdims=True)
-        values /= np.where(lengths > 0, lengths, 1)
-        return cls(values.astype(np.float32), lengths.ravel() > 0)
+        lengths = np.linalg.norm(values, axis=1)
+        values /= np.where(lengths > 0, lengths, 1)[:, None]
+        rows = np.where(lengths > 0, np.arange(len(values)), -1)
+        return cls(values.astype(np.float32, order="C"), rows)
 
-    def rows(self, places: Integers) -> Self:
+    @property
+    def known(self) -> Mask:
+        return self.row_of >= 0
+
+    def of_genes(self, places: Integers) -> Self:
         """A place of -1 gives a gene that is not known."""
-        values, is_there = self.values.take(places, axis=0), places >= 0
-        values[~is_there] = 0
-        return replace(self, values=values, known=self.known[places] & is_there)
-
-    def centred(self) -> Singles:
-        """What all genes share moves random sets too, so is no part of a set's own correlation."""
-        mean = self.values.sum(axis=0, dtype=np.float64) / max(self.known.sum(), 1)
-        centred = self.values - mean.astype(np.float32)
-        centred[~self.known] = 0
-        return centred
+        return replace(self, row_of=np.append(self.row_of, -1)[places])

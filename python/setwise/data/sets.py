@@ -14,6 +14,7 @@ from setwise import _core
 from setwise.base import limits
 from setwise.base.arrays import Floats, Ids, Integers, Mask, Places, places_in
 from setwise.base.errors import InputError, listed
+from setwise.base.threads import new_runner
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.matrix import LARGEST_VALUE
@@ -294,9 +295,8 @@ class IndexedSets:
 
     def overlaps(self, min_jaccard: float) -> pd.DataFrame:
         """The pairs of sets that are at least `min_jaccard` alike, most alike first."""
-        runner = _core.Runner(None, _core.instruction_sets()[0], None)
         found = _core.similar_pairs(
-            runner, self.members, len(self.genes), min_jaccard, limits.TABLE_ROWS
+            new_runner(), self.members, len(self.genes), min_jaccard, limits.TABLE_ROWS
         )
         if found is None:
             raise InputError(

@@ -60,8 +60,8 @@ class Noise:
         if self.residuals is None:
             variance = 1 + (borrowed - 1) * self.margin
             return Factors(variance, np.full(len(variance), self.reference_freedom), covered)
-        squares = _core.summed_squares(runner, self.residuals.centred(), sets.members, weights)
-        own = squares.together / np.maximum(squares.apart, SMALLEST_P)
+        together, apart = _squares(self.residuals, sets.members, weights, runner)
+        own = together / np.maximum(apart, SMALLEST_P)
         weight = covered * min(self.reference_freedom, ATLAS_AS_PRIOR)
         freedom = weight + self.residual_freedom
         variance = (weight * borrowed + self.residual_freedom * own) / freedom
@@ -85,10 +85,18 @@ class Noise:
         if weights is not None:
             known_pairs = summed(np.abs(weights) * is_known) ** 2 - summed(weights**2 * is_known)
             partners = np.maximum(summed(np.abs(weights)) ** 2 - 1, 0)
-        squares = _core.summed_squares(runner, self.reference.centred(), sets, weights)
-        correlation = (squares.together - squares.apart) / np.maximum(known_pairs, 1e-3)
+        together, apart = _squares(self.reference, sets, weights, runner)
+        correlation = (together - apart) / np.maximum(known_pairs, 1e-3)
         correlation = np.where(covered, np.clip(correlation, 0, 1), TYPICAL_CORRELATION)
         return 1 + partners * correlation, covered
+
+
+def _squares(
+    loadings: Loadings, sets: _core.Sets, weights: Floats | None, runner: _core.Runner
+) -> tuple[Floats, Floats]:
+    """The squared length of the sum of each set's centred rows, and the sum of their own."""
+    squares = _core.summed_squares(runner, loadings.values, loadings.row_of, sets, weights)
+    return squares.together * loadings.unit**2, squares.apart * loadings.unit**2
 
 
 def inflation(factors: Factors, spread: float) -> Floats:

@@ -31,8 +31,7 @@ class Model:
     @classmethod
     def fit(cls, values: Floats, design: Design, runner: _core.Runner, *, trend: bool) -> Self:
         genes, blocks = len(values), design.blocks.tolist()
-        rows = np.arange(genes, dtype=np.uint32)
-        fit = _core.fit_model(runner, values, rows, blocks, design.models, trend)
+        fit = _core.fit_model(runner, values, blocks, design.models, trend)
         t = fit.t.reshape(-1, genes)
         # As in limma, the prior is worth no more than all the genes that it came from.
         freedom = np.minimum(fit.freedom + fit.prior_freedom, fit.freedom.sum())

@@ -13,7 +13,7 @@ from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL, Side
 from setwise.engine.scoring import Scoring
-from setwise.engine.statistics import count_at_least, running_minimum, sampled_p
+from setwise.engine.statistics import count_at_least, running_minimum, sampled_p, smallest_p
 from setwise.engine.work import Work
 
 #: What to hand back of each draw, besides its part in the tally.
@@ -159,12 +159,13 @@ class Null:
         return running_minimum(np.minimum(expected / observed, 1), strength)
 
     def note_resolution(self, notes: Notes) -> None:
+        sides = 2 if self._statistic.side == "two-sided" else 1
+        smallest = smallest_p(self.draws, sides, enumerated=self.enumerated)
         if not self.enumerated:
-            if 1 / (self.draws + 1) > LEVEL:
+            if smallest >= LEVEL:
                 notes.warn(f"With permutations={self.draws}, no p-value can be below {LEVEL}.")
             return
         notes.append(f"All {self.draws:,} distinct labellings were tried, so p-values are exact.")
-        smallest = (2 if self._statistic.side == "two-sided" else 1) / self.draws
         if smallest >= LEVEL:
             notes.warn(
                 f"With so few samples, the smallest p-value is about {smallest:.2g}."

@@ -57,3 +57,8 @@ def log_fisher_tail(
     table = np.broadcast_arrays(*(np.asarray(n, np.int64) for n in (overlap, marked, drawn, total)))
     flat = (column.reshape(-1) for column in table)
     return _core.log_fisher_tails(runner, *flat).reshape(table[0].shape)
+
+
+def smallest_p(draws: int, sides: int, *, enumerated: bool) -> float:
+    """Among all labellings, the observed one's mirror is as extreme in a two-sided test."""
+    return sides / draws if enumerated else 1 / (draws + 1)

@@ -1,14 +1,13 @@
 """Where a call's work runs, and how its progress shows."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, TypeVar
 
 from setwise import _core
-from setwise.base import checks
 from setwise.base.arrays import divide_rounding_up
+from setwise.base.threads import new_runner
 from setwise.engine import cluster
 
 Payload = TypeVar("Payload")
@@ -17,12 +16,6 @@ Part = TypeVar("Part")
 
 _QUIET_SECONDS = 1.0
 _MOST_SHARDS = 256
-
-
-def instruction_set() -> str:
-    """The widest vector instructions of this processor, unless SETWISE_SIMD names others."""
-    available = _core.instruction_sets()
-    return checks.choice("SETWISE_SIMD", os.environ.get("SETWISE_SIMD") or available[0], available)
 
 
 class _Bar:
@@ -68,7 +61,7 @@ class Work:
     ) -> None:
         self.threads = threads
         self.bar = _Bar(progress)
-        self.runner = _core.Runner(self.threads, instruction_set(), self.bar.advance)
+        self.runner = new_runner(self.threads, self.bar.advance)
         self.cluster = None if executor is None else cluster.Cluster(executor)
 
     def __enter__(self) -> Self:

@@ -14,7 +14,7 @@ from setwise.data import ids
 from setwise.data.matrix import Matrix
 from setwise.formats.grids import as_pandas, is_tabular
 from setwise.formats.table import plain
-from setwise.inputs.contrasts import JOINT
+from setwise.inputs.labels import joined_classes
 from setwise.inputs.options import InputOptions
 from setwise.inputs.sample_names import match_samples
 from setwise.inputs.samples import SheetSource, pick_column, typed
@@ -83,11 +83,8 @@ class Annotations:
             return aligned
         if self._sheet is None:
             raise InputError("Pass the labels: the expression data does not describe its samples.")
-        first, *others = (self.column(name, "label_column") for name in self._options.label_columns)
-        if not others:
-            return first
-        parts = zip(*map(ids.clean, [first, *others]), strict=True)
-        return pd.Series([JOINT.join(part) if all(part) else "" for part in parts], dtype=object)
+        names = self._options.label_columns
+        return joined_classes([self.column(name, "label_column") for name in names])
 
     def column(self, name: str | None, option: str) -> pd.Series:
         if self._sheet is None:

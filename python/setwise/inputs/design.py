@@ -94,7 +94,7 @@ def as_design(
     phenotype.require(2)
     sheet = sheet.iloc[phenotype.columns].infer_objects().rename(columns=str)
     columns, basis = choose_columns(sheet, codes, notes)
-    design = Design(phenotype, codes, columns, block_name, tuple(sheet.columns), sheet)
+    design = Design(phenotype, codes, columns, block_name, sheet)
     if not design.is_plain:
         _require_estimable(design, basis)
     return design
@@ -129,7 +129,7 @@ def with_category_as_blocks(design: Design, least_levels: int) -> Design | None:
     name = str(max(levels, key=levels.__getitem__))
     codes, rest = pd.factorize(ids.clean(sheet[name]))[0], sheet.drop(columns=name)
     columns, _ = choose_columns(rest, codes, Notes())
-    return Design(design.phenotype, codes, columns, name, tuple(rest.columns), rest)
+    return Design(design.phenotype, codes, columns, name, rest)
 
 
 def _in_blocks(

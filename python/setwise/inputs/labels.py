@@ -14,7 +14,7 @@ from setwise.data import ids
 from setwise.data.design import Contrast, Phenotype
 from setwise.data.matrix import LARGEST_VALUE
 from setwise.formats.cls import FROM_CLS
-from setwise.inputs.contrasts import REST, as_contrasts
+from setwise.inputs.contrasts import JOINT, REST, as_contrasts
 
 #: What is compared with, whichever way round the names sort.
 _REFERENCES = ("0", "false", "no", "control", "ctrl", "wt", "untreated", "vehicle", "normal")
@@ -130,3 +130,11 @@ def _contrast(levels: list[str], contrast: Any, hint: str) -> tuple[str, str]:
         )
     refuse_near_twins(levels, "labels", names)
     return names[0], names[1]
+
+
+def joined_classes(columns: list[pd.Series]) -> pd.Series:
+    """A class for each combination of some columns' values, and a blank where any is blank."""
+    if len(columns) == 1:
+        return columns[0]
+    parts = zip(*map(ids.clean, columns), strict=True)
+    return pd.Series([JOINT.join(part) if all(part) else "" for part in parts], dtype=object)

@@ -16,7 +16,7 @@ from setwise.data import ids
 from setwise.data.matrix import Matrix
 from setwise.data.study import Study
 from setwise.inputs.contrasts import JOINT
-from setwise.inputs.labels import as_phenotype
+from setwise.inputs.labels import as_phenotype, joined_classes
 from setwise.inputs.options import InputOptions
 from setwise.inputs.pooling import CountedCells
 from setwise.inputs.study import StudyArguments, as_study
@@ -41,7 +41,7 @@ def pooled_studies(
         donors, types = cells.columns(replicates, "replicates"), cells.columns(by, "by")
         if not donors:
             raise InputError("replicates must name the column of donors or samples.")
-        roles = {"label": cells.annotations.labels(), "replicate": _joined(donors)}
+        roles = {"label": cells.annotations.labels(), "replicate": joined_classes(donors)}
         if types:
             roles["cell_type"] = types[0]
         if given.blocks is not None:
@@ -92,12 +92,6 @@ def pooled_studies(
     type_of = ids.clean(samples["cell_type"])
     names = ids.distinct(ids.clean(roles["cell_type"].drop_duplicates().sort_values()))
     return {name: partial(study_of, type_of == name) for name in names}, samples
-
-
-def _joined(columns: list[pd.Series]) -> pd.Series:
-    if len(columns) == 1:
-        return columns[0]
-    return pd.Series(map(JOINT.join, zip(*map(ids.clean, columns), strict=True)))
 
 
 def _pairs(samples: pd.DataFrame, classes: list[str], name: str, notes: Notes) -> pd.Series | None:

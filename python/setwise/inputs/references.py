@@ -55,7 +55,7 @@ class Reference:
         notes.append(
             f"The correlation's matrix has {(found >= 0).sum():,} of the {len(genes):,} genes."
         )
-        return self.loadings.rows(found)
+        return self.loadings.of_genes(found)
 
 
 def as_reference(

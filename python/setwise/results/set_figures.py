@@ -7,6 +7,7 @@ import pandas as pd
 
 from setwise.base.arrays import Integers
 from setwise.base.options import LEVEL
+from setwise.data import ids
 from setwise.output.figures import EnrichmentMap, SetBars, SetDots, SetGrid, TopSets
 from setwise.output.summary import Figures
 from setwise.results.set_rows import SetRows
@@ -33,7 +34,7 @@ class SetFigures:
         figures["bar"] = lambda: SetBars(self._strongest())
         figures["dot"] = lambda: SetDots(self._strongest())
         figures["themes"] = self._themes
-        if len(groups) <= 1 or set(groups) == {"up", "down"}:
+        if self.rows.is_one_comparison:
             figures["map"] = self._map
         return figures
 
@@ -88,11 +89,11 @@ class SetFigures:
         if len(groups) > _MOST_GROUPS:
             strongest = set(pd.unique(rows.groups)[:_MOST_GROUPS])
             groups = [group for group in groups if group in strongest]
-        is_shown = pd.Index(rows.groups).isin(groups)
-        chosen = pd.unique(sets[self._in_turns(np.flatnonzero(is_shown))])[
+        is_shown = ids.among(rows.groups, groups)
+        chosen = ids.distinct(sets[self._in_turns(np.flatnonzero(is_shown))])[
             : self._count(_SETS_PLOTTED)
         ]
-        cells = np.flatnonzero(is_shown & pd.Index(sets).isin(chosen))
+        cells = np.flatnonzero(is_shown & ids.among(sets, chosen))
         return SetGrid(
             top=rows.top_sets(cells),
             row_of=pd.Index(chosen).get_indexer(sets[cells]),
@@ -107,7 +108,7 @@ class SetFigures:
 
         In a small collection, such as the hallmarks, every set counts as a theme.
         """
-        if len(pd.unique(self.rows.sets)) <= _FEW_SETS:
+        if len(self.rows.table.index.unique(-1)) <= _FEW_SETS:
             return self._taking_turns(places)
         rows, order = self.rows, []
         significant = np.flatnonzero(rows.table[rows.words.significance] < LEVEL)

@@ -148,7 +148,7 @@ class SetResult(Result):
     def directions_of(self, rows: pd.DataFrame) -> list[str]:
         """What the direction of each of some rows means."""
         up, down = self.directions
-        return np.where(self.are_down(rows), down, up).tolist()
+        return ids.array([up, down])[self.are_down(rows).astype(np.int8)].tolist()
 
     @cached_property
     def _rows(self) -> SetRows:
@@ -224,7 +224,7 @@ class SetResult(Result):
         theme_of, leaders, _ = rows.pooled.themes
         named = leaders[:_THEMES_NAMED]
         names = pd.Series(rows.names_of(named, with_groups=False))
-        if len(self.group_names) > 1 and set(self.group_names) != {"up", "down"}:
+        if not rows.is_one_comparison:
             noun = str(self.group_axis).replace("_", " ")
             groups = (pd.unique(rows.groups[theme_of == theme]) for theme in range(len(named)))
             names += [
@@ -254,7 +254,8 @@ class SetResult(Result):
 
     def first_rows(self) -> pd.DataFrame:
         if len(self.group_names) > 1:
-            return self.shown_table().nsmallest(PREVIEW_ROWS, "p_value")
+            p_values = self.table["p_value"].reset_index(drop=True)
+            return self.shown_table().iloc[p_values.nsmallest(PREVIEW_ROWS).index]
         return super().first_rows()
 
     def set_view(self) -> SetView:

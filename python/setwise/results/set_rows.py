@@ -59,6 +59,11 @@ class SetRows:
     def __len__(self) -> int:
         return len(self.table)
 
+    @property
+    def is_one_comparison(self) -> bool:
+        """A table's up and down lists are two groups, but their directions tell them apart."""
+        return len(self.group_names) <= 1 or set(self.group_names) == {"up", "down"}
+
     def head(self, count: int) -> Self:
         return replace(self, table=self.table.head(count))
 

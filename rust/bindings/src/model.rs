@@ -1,7 +1,8 @@
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use setwise_core::{correlation, scores};
+use setwise_core::correlation::{self, Loadings};
+use setwise_core::scores;
 
 use crate::column;
 use crate::record::{Stored, record, store};
@@ -26,23 +27,20 @@ record! {
 pub fn fit_model(
     runner: &Runner,
     matrix: PyReadonlyArray2<f64>,
-    rows: PyReadonlyArray1<u32>,
     blocks: Vec<u32>,
     designs: Vec<PyReadonlyArray2<f64>>,
     trend: bool,
 ) -> PyResult<Fit> {
-    let (py, matrix, rows) = (matrix.py(), matrix.as_array(), rows.as_slice()?);
+    let (py, matrix) = (matrix.py(), matrix.as_array());
     let fits =
         |design: &PyReadonlyArray2<f64>| design.shape()[0] == blocks.len() && !design.is_empty();
     if designs.is_empty() || blocks.len() != matrix.ncols() || !designs.iter().all(fits) {
         return Err(PyValueError::new_err("the designs do not fit the matrix"));
     }
-    check_below(rows, matrix.nrows())?;
     let by_column =
         |design: &PyReadonlyArray2<f64>| design.as_array().t().iter().copied().collect();
     let designs: Vec<Vec<f64>> = designs.iter().map(by_column).collect();
-    let fit =
-        runner.run(py, |context| scores::fit(context, matrix, rows, &blocks, &designs, trend))?;
+    let fit = runner.run(py, |context| scores::fit(context, matrix, &blocks, &designs, trend))?;
     Ok(Fit {
         coefficients: store(py, fit.coefficients),
         t: store(py, fit.t),
@@ -62,22 +60,44 @@ record! {
     }
 }
 
+#[derive(FromPyObject)]
+pub enum Rows<'py> {
+    Singles(PyReadonlyArray2<'py, f32>),
+    Bytes(PyReadonlyArray2<'py, i8>),
+}
+
+fn loadings<'a, T: numpy::Element>(
+    rows: &'a PyReadonlyArray2<T>,
+    row_of: &'a [i64],
+) -> PyResult<Loadings<'a, T>> {
+    let (count, width) = rows.as_array().dim();
+    if !rows.is_c_contiguous() || row_of.iter().any(|&row| row >= count as i64) {
+        return Err(PyValueError::new_err("the rows must lie one after another, and all be there"));
+    }
+    Ok(Loadings { values: rows.as_slice()?, width, row_of })
+}
+
 #[pyfunction]
 pub fn summed_squares(
     runner: &Runner,
-    rows: PyReadonlyArray2<f32>,
+    rows: Rows,
+    row_of: PyReadonlyArray1<i64>,
     sets: &Sets,
     weights: Option<PyReadonlyArray1<f64>>,
 ) -> PyResult<Squares> {
-    let (py, (genes, width)) = (rows.py(), rows.as_array().dim());
-    if width == 0 || !rows.is_c_contiguous() {
-        return Err(PyValueError::new_err("each gene needs a row, one after another"));
-    }
-    check_below(sets.0.members(), genes)?;
-    let rows = rows.as_slice()?;
+    let (py, row_of) = (row_of.py(), row_of.as_slice()?);
+    check_below(sets.0.members(), row_of.len())?;
     let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
-    let found =
-        runner.run(py, |context| correlation::squares(context, rows, width, &sets.0, weights))?;
+    let found = match &rows {
+        Rows::Singles(rows) => {
+            let loadings = loadings(rows, row_of)?;
+            runner.run(py, |context| correlation::squares(context, &loadings, &sets.0, weights))
+        }
+        Rows::Bytes(rows) => {
+            let loadings = loadings(rows, row_of)?;
+            runner.run(py, |context| correlation::squares(context, &loadings, &sets.0, weights))
+        }
+    }?;
     Ok(Squares {
         together: column(py, &found, |set| set.together).unbind(),
         apart: column(py, &found, |set| set.apart).unbind(),

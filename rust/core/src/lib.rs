@@ -17,6 +17,7 @@ pub mod running_sum;
 pub mod samples;
 pub mod scores;
 pub mod sets;
+mod span;
 mod special;
 pub mod statistic;
 pub mod tally;

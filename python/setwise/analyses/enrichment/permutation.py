@@ -19,6 +19,7 @@ from setwise.data.study import Study
 from setwise.engine import scoring as scorings
 from setwise.engine.null import Null, Statistic
 from setwise.engine.scoring import Scoring
+from setwise.engine.statistics import smallest_p
 from setwise.engine.work import Work
 from setwise.inputs.design import with_category_as_blocks
 from setwise.results.settings import Settings
@@ -76,7 +77,7 @@ class PermutationSettings(Settings):
 
     def too_small(self, sides: int = 2) -> str | None:
         """The whole finding, if no result could have been significant."""
-        smallest = sides / self.draws if self.enumerated else 1 / (self.draws + 1)
+        smallest = smallest_p(self.draws, sides, enumerated=self.enumerated)
         if smallest < LEVEL:
             return None
         if not self.enumerated:

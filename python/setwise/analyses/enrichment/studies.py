@@ -96,8 +96,8 @@ def _on_tested(noise: Noise, model: Model, tested: Integers) -> Noise:
     """The reference cut to the `tested` genes, with their own residuals beside it."""
     return replace(
         noise,
-        reference=noise.reference and noise.reference.rows(tested),
-        residuals=Loadings(model.residuals[tested], np.ones(len(tested), bool)),
+        reference=noise.reference and noise.reference.of_genes(tested),
+        residuals=Loadings(model.residuals, tested),
         residual_freedom=float(model.residual_freedom[tested].mean()),
     )
 

@@ -6,6 +6,7 @@ from setwise.base.arrays import Floats
 
 _ROUNDS, _MOST_PUSHES, _SQUEEZES = 60, 200, 12
 _POINT = 0.024
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
@@ -64,3 +65,8 @@ def beside(points: Floats, boxes: Floats) -> Floats:
             np.vstack([sizes, box]),
         )
     return taken[len(points) :]
+
+
+def jitter(count: int) -> Floats:
+    """Offsets within ±0.5. Steps of the golden ratio keep neighbours apart with no random draw."""
+    return (np.arange(count) * _GOLDEN_RATIO + 0.5) % 1 - 0.5

@@ -7,7 +7,7 @@ import numpy as np
 
 from setwise.base.display import percent
 from setwise.output.figures import AccuracyCurves, HeldOutScores, Hub, Roc, Shares, Venn
-from setwise.output.plots import charts, style
+from setwise.output.plots import charts, layout, style
 from setwise.output.plots.style import Canvas
 
 _DOTTED = {"color": style.INK, "linewidth": 0.8, "linestyle": ":"}
@@ -41,8 +41,7 @@ def held_out_scores(figure: HeldOutScores, canvas: Canvas) -> Any:
     ax = style.row_axes(canvas, figure.classes, 0.45)
     for row, (name, colour) in enumerate(zip(figure.classes, (style.UP, style.DOWN), strict=True)):
         scores = np.sort(figure.scores[figure.labels == name])
-        # Steps of the golden ratio keep neighbours apart without a random draw.
-        heights = row + 0.5 * (np.arange(len(scores)) * 0.618 % 1 - 0.5)
+        heights = row + 0.5 * layout.jitter(len(scores))
         ax.scatter(scores, heights, 18, color=colour, alpha=0.8, linewidths=0)
     ax.axvline(0, **_DOTTED)
     ax.set_xlabel(f"Held-out score (positive: classed as {style.label(figure.classes[0])})")

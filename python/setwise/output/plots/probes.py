@@ -11,7 +11,6 @@ from setwise.output.figures import Coexpression, ProbeBars, ProbeLines, ProbeSca
 from setwise.output.plots import charts, layout, style
 from setwise.output.plots.style import Canvas
 
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
 #: Five marks and four dashes tell twenty lines of one colour apart.
 _MARKS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
 #: The correlation at which the paper links two genes.
@@ -85,7 +84,7 @@ def strips(figure: ProbeStrips, canvas: Canvas) -> Any:
     across = pd.Series(0.0, figure.scores.index)
     for place, (group, colour) in enumerate(palette.items()):
         scores = figure.scores[figure.groups == group]
-        offsets = (np.arange(len(scores)) * _GOLDEN_RATIO + 0.5) % 1 - 0.5
+        offsets = layout.jitter(len(scores))
         size = 18 if len(scores) < 500 else 4
         ax.scatter(place + 0.4 * offsets, scores, size, color=colour, alpha=0.7, linewidths=0)
         across[scores.index] = place + 0.4 * offsets

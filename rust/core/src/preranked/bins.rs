@@ -34,13 +34,16 @@ impl Bins {
         }
         edges.extend(drops(weights[..=valley].iter(), genes));
         edges.extend(drops(weights[valley..].iter().rev(), genes).into_iter().map(|i| genes - i));
+        edges.sort_unstable();
+        edges.dedup();
         Self { edges, cumulative }
     }
 
     /// The bins, cut further at `cuts`.
     pub fn cut_at(&self, cuts: impl IntoIterator<Item = usize>) -> Vec<Bin> {
         let mut edges: Vec<usize> = self.edges.iter().copied().chain(cuts).collect();
-        edges.sort_unstable();
+        // Nearly all are in order already, which this sort makes use of.
+        edges.sort();
         edges.dedup();
         let bin = |edges: &[usize]| {
             let (start, len) = (edges[0], edges[1] - edges[0]);

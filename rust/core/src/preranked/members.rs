@@ -23,18 +23,34 @@ impl Members {
     }
 
     /// The places, ascending. The set is left empty.
+    #[inline(always)]
     pub fn take(&mut self) -> &[u32] {
         self.places.clear();
         for (group, summary) in self.summary.iter_mut().enumerate() {
-            while *summary != 0 {
-                let index = 64 * group + summary.trailing_zeros() as usize;
-                let word = &mut self.words[index];
-                self.places.push(64 * index as u32 + word.trailing_zeros());
-                // Clears the word's lowest bit, and the summary's too if that was its last.
-                *word &= *word - 1;
-                *summary &= *summary - u64::from(*word == 0);
+            for index in ones(std::mem::take(summary)).map(|bit| 64 * group as u32 + bit) {
+                let mut word = std::mem::take(&mut self.words[index as usize]);
+                // Most words hold few places. Writing that many regardless saves a branch on each.
+                let count = self.places.len() + word.count_ones() as usize;
+                while self.places.len() < count {
+                    let next = |_| {
+                        let bit = word.trailing_zeros();
+                        word &= word.wrapping_sub(1);
+                        64 * index + bit
+                    };
+                    self.places.extend_from_slice(&std::array::from_fn::<_, 8, _>(next));
+                }
+                self.places.truncate(count);
             }
         }
         &self.places
     }
+}
+
+/// Where the bits that are set lie, from the lowest.
+#[inline(always)]
+fn ones(word: u64) -> impl Iterator<Item = u32> {
+    let rest = |word: &u64| Some(word & word.checked_sub(1)?);
+    std::iter::successors(Some(word), rest)
+        .take(word.count_ones() as usize)
+        .map(u64::trailing_zeros)
 }

@@ -44,7 +44,7 @@ struct Draws<S: Simd> {
     /// One for each bin.
     counts: Vec<Count<S>>,
     options: Vec<Count<S>>,
-    by_proposal: Vec<S::f32s>,
+    by_proposal: Vec<[S::f32s; BLOCK]>,
 }
 
 impl Mixture {
@@ -100,11 +100,13 @@ impl Mixture {
     ) -> Outcome<Option<Tail>> {
         let (width, genes) = (S::u32s::LEN, bar.ranking.len());
         let mut placer = Placer::new(size, width);
+        let zero = S::f32s::splat(simd, 0.0);
+        let none = Count::<S> { members: zero, chance: zero };
         let mut draws = Draws {
             proposals: S::u32s::splat(simd, 0),
-            counts: Vec::new(),
-            options: Vec::new(),
-            by_proposal: Vec::new(),
+            counts: vec![none; self.bins.len()],
+            options: vec![none; 2 * size],
+            by_proposal: vec![[zero; BLOCK]; self.log_bases.len()],
         };
         let (log_true_chance, mut weights) = (-factorials.choose(genes, size), Weights::default());
         for drawn in (BATCH..=MOST_DRAWS).step_by(BATCH) {
@@ -142,18 +144,17 @@ impl Mixture {
             chosen = uniform.simd_gt(share).select(chosen + 1, chosen);
         }
         draws.proposals = chosen;
-        draws.counts.clear();
         let mut wanted = S::f32s::splat(simd, size as f32);
-        for (bin, advantages) in self.bins.iter().zip(self.advantages.chunks_exact(count)) {
+        let bins = self.bins.iter().zip(self.advantages.chunks_exact(count));
+        for ((bin, advantages), drawn) in bins.zip(&mut draws.counts) {
             let split = Split::<S> {
                 len: bin.len as f32,
                 later: (genes - bin.start - bin.len) as f32,
                 wanted,
                 advantage: S::f32s::from_fn(simd, |lane| advantages[chosen[lane] as usize]),
             };
-            let drawn = split.draw(random.next(), &mut draws.options);
+            *drawn = split.draw(random.next(), &mut draws.options);
             wanted -= drawn.members;
-            draws.counts.push(drawn);
         }
     }
 
@@ -161,19 +162,19 @@ impl Mixture {
     #[inline(always)]
     fn own_shares<S: Simd>(&self, draws: &mut Draws<S>) -> S::f32s {
         let zero = S::f32s::splat(draws.proposals.token(), 0.0);
-        draws.by_proposal.clear();
-        for (bases, log_odds) in self.log_bases.iter().zip(self.log_odds.chunks(self.bins.len())) {
+        let blocks = self.log_bases.iter().zip(self.log_odds.chunks(self.bins.len()));
+        for ((bases, log_odds), block) in blocks.zip(&mut draws.by_proposal) {
             let mut sums = [zero; BLOCK];
             for (count, log_odds) in draws.counts.iter().zip(log_odds) {
                 for (sum, &log_odds) in sums.iter_mut().zip(log_odds) {
                     *sum += count.members * log_odds;
                 }
             }
-            for (&sum, &base) in sums.iter().zip(bases) {
-                draws.by_proposal.push(sum + base);
+            for ((log_chance, sum), &base) in block.iter_mut().zip(sums).zip(bases) {
+                *log_chance = sum + base;
             }
         }
-        let log_chances = &draws.by_proposal[..self.log_shares.len()];
+        let log_chances = &draws.by_proposal.as_flattened()[..self.log_shares.len()];
         let mut largest = log_chances[0];
         for &log_chance in log_chances {
             largest = largest.max(log_chance);

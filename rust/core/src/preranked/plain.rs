@@ -46,14 +46,14 @@ struct Drawer<'a> {
 impl Drawer<'_> {
     #[inline(always)]
     fn draw(&mut self, size: usize, mut stream: Stream) {
-        let (ranking, mut total) = (self.ranking, 0.0);
-        self.totals.truncate(1);
-        while self.totals.len() <= size {
+        let (ranking, mut total, mut drawn) = (self.ranking, 0.0, 0);
+        while drawn < size {
             let place = stream.below(ranking.len());
             if self.chosen.insert(place) {
-                self.turn_of[place] = self.totals.len() as u32 - 1;
+                self.turn_of[place] = drawn as u32;
                 total += f64::from(self.weights[place]);
-                self.totals.push(total as f32);
+                drawn += 1;
+                self.totals[drawn] = total as f32;
             }
         }
         self.members.clear();
@@ -160,7 +160,7 @@ pub fn sample(
     let weights = &ranking.single_weights();
     let new_worker = || {
         let (chosen, turn_of) = (Members::new(ranking.len()), vec![0; ranking.len()]);
-        let (totals, members) = (vec![0.0], Vec::new());
+        let (totals, members) = (vec![0.0; sizes[0] + 1], Vec::new());
         let drawer = Drawer { ranking, weights, chosen, turn_of, totals, members };
         (drawer, vec![[0.0; DRAWS_AT_ONCE]; LANES * groups.len()], empty())
     };

@@ -89,13 +89,12 @@ impl<S: Simd> Split<S> {
         mode.floor().min(self.wanted).min(zero + self.len).max(-room).max(zero)
     }
 
-    /// `uniform` picks the count. `options` is working memory.
+    /// `uniform` picks the count. `options` is working memory, with room for twice the members.
     #[inline(always)]
-    pub fn draw(&self, uniform: S::f32s, options: &mut Vec<Count<S>>) -> Count<S> {
+    pub fn draw(&self, uniform: S::f32s, options: &mut [Count<S>]) -> Count<S> {
         let zero = S::f32s::splat(uniform.token(), 0.0);
         let commonest = Count::<S> { members: self.mode(), chance: zero + 1.0 };
-        let mut total = commonest.chance;
-        options.clear();
+        let (mut total, mut found) = (commonest.chance, 0);
         for step in [1.0, -1.0] {
             let mut option = commonest;
             loop {
@@ -109,11 +108,12 @@ impl<S: Simd> Split<S> {
                 let chance = is_likely.select(chance, zero);
                 option = Count { members: option.members + step, chance };
                 total += chance;
-                options.push(option);
+                options[found] = option;
+                found += 1;
             }
         }
         let (mut chosen, mut mass) = (commonest, uniform * total - commonest.chance);
-        for option in options.iter() {
+        for option in &options[..found] {
             // If rounding leaves some mass over, the last possible count takes it.
             let is_next = mass.simd_gt(0.0) & option.chance.simd_gt(0.0);
             chosen.members = is_next.select(option.members, chosen.members);

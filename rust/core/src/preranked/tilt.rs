@@ -212,9 +212,11 @@ pub struct Logistic {
 
 pub fn logistic(log_odds: f64) -> Logistic {
     let small = libm::exp(-log_odds.abs());
-    // Most odds are small, and there the series is faster than the logarithm.
-    let log = if small < 1e-3 {
-        small * (1.0 - small * (0.5 - small * (1.0 / 3.0 - small / 4.0)))
+    // Most odds are small, and there a series is faster than the logarithm, and good to 1e-12.
+    let log = if small < 0.1 {
+        let ratio = small / (2.0 + small);
+        let square = ratio * ratio;
+        ratio * (2.0 + square * (2.0 / 3.0 + square * (2.0 / 5.0 + square * (2.0 / 7.0))))
     } else {
         libm::log1p(small)
     };

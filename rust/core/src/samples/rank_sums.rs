@@ -90,17 +90,20 @@ struct Sample {
 
 impl Sample {
     fn read(&mut self, entries: impl Iterator<Item = (u32, f64)>) {
-        self.held.clear();
-        self.values.clear();
-        self.missing.clear();
+        // Moved out, so that their lengths stay in registers.
+        let Self { mut held, mut values, mut missing } = std::mem::take(self);
+        held.clear();
+        values.clear();
+        missing.clear();
         for (gene, value) in entries {
             if value.is_nan() {
-                self.missing.push(gene);
+                missing.push(gene);
             } else if value != 0.0 {
-                self.held.push(gene);
-                self.values.push(value);
+                held.push(gene);
+                values.push(value);
             }
         }
+        *self = Self { held, values, missing };
     }
 }
 
@@ -114,9 +117,9 @@ pub fn rank_sums(
     let genes = samples.genes();
     let holders = sets.transpose(genes);
     let mut scores = vec![0.0; samples.count() * sets.len()];
-    let buffers = || (vec![[0.0; 4]; sets.len()], Sample::default());
+    let buffers = || (vec![[0.0; 4]; sets.len()], Sample::default(), Vec::new());
     let tasks = scores.chunks_mut(sets.len()).enumerate();
-    context.share(tasks, buffers, |(sums, sample), (index, scores)| {
+    context.share(tasks, buffers, |(sums, sample, spans), (index, scores)| {
         sample.read(samples.entries(index));
         let Sample { held, values, missing } = &*sample;
         let ranked = genes - missing.len();
@@ -127,21 +130,28 @@ pub fn rank_sums(
         for (sum, set) in sums.iter_mut().zip(sets.iter()) {
             *sum = of_zero.map(|term| term * set.len() as f64);
         }
-        let mut replace_zero = |gene: u32, terms: Terms| {
-            if terms != of_zero {
-                let change: Terms = std::array::from_fn(|term| terms[term] - of_zero[term]);
-                for &set in holders.get(gene as usize) {
+        let (sums, all_holders) = (&mut sums[..], holders.members());
+        let mut replace_zeros = |spans: &[Range<usize>], terms: Terms| {
+            let change: Terms = std::array::from_fn(|term| terms[term] - of_zero[term]);
+            for span in spans.iter().filter(|_| terms != of_zero) {
+                for &set in &all_holders[span.clone()] {
                     let sum = &mut sums[set as usize];
                     *sum = std::array::from_fn(|term| sum[term] + change[term]);
                 }
             }
         };
-        missing.iter().for_each(|&gene| replace_zero(gene, [0.0; 4]));
+        missing.iter().for_each(|&gene| replace_zeros(&[holders.span(gene as usize)], [0.0; 4]));
         let order = descending(values);
+        spans.resize(order.len(), 0..0);
         for run in tied_runs(values, &order) {
+            // Most genes are in no set. They are dropped with no branch, as none could be foreseen.
+            let mut kept = 0;
+            for &entry in &order[run.clone()] {
+                spans[kept] = holders.span(held[entry as usize] as usize);
+                kept += usize::from(!spans[kept].is_empty());
+            }
             let shift = if run.start < positives { 0 } else { zeros };
-            let terms = method.terms(run.start + shift..run.end + shift, ranked);
-            order[run].iter().for_each(|&entry| replace_zero(held[entry as usize], terms));
+            replace_zeros(&spans[..kept], method.terms(run.start + shift..run.end + shift, ranked));
         }
         scores.iter_mut().zip(sums).for_each(|(score, sum)| *score = method.score(*sum, ranked));
         context.advance(1);

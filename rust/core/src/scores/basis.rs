@@ -5,7 +5,7 @@ use fearless_simd::{f64x8, prelude::*};
 use super::tiles::{HALVES, Row};
 
 /// A column that keeps less than this share of its squared length depends on the earlier ones.
-const DEPENDENT: f64 = 1e-18;
+pub const DEPENDENT: f64 = 1e-18;
 
 pub struct Basis<'a> {
     blocks: &'a [Vec<u32>],

@@ -38,14 +38,13 @@ struct TileFit {
 pub fn fit(
     context: &Context,
     matrix: ArrayView2<f64>,
-    genes: &[u32],
     block_of: &[u32],
     designs: &[Vec<f64>],
     trend: bool,
 ) -> Outcome<Fit> {
     let blocks = &Labellings::new(block_of, block_of, 1, 0).blocks();
-    let all = Vec::from_iter(0..matrix.ncols() as u32);
-    let profiles = tiles::Profiles { matrix: matrix.view(), genes, samples: &all };
+    let [genes, samples] = &[matrix.nrows(), matrix.ncols()].map(|n| Vec::from_iter(0..n as u32));
+    let profiles = tiles::Profiles { matrix: matrix.view(), genes, samples };
     let tiles = tiles::cut(context, profiles, |_| {})?;
     let complete = vec![Row::splat(1.0); matrix.ncols()];
     let bases_for = |present: &[Row]| -> Vec<Basis> {

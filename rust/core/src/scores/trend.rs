@@ -1,7 +1,9 @@
 //! The prior of the genes' variances, which may follow their means (Law et al. 2014). As in limma,
 //! the log variances are regressed on a natural cubic spline with knots at the means' thirds.
 
+use super::basis::DEPENDENT;
 use super::moderation::{log_bias, prior_freedom};
+use crate::span::Span;
 use crate::special::trigamma;
 
 /// A variance counts as at least this share of the median, so that no zero dominates the logs.
@@ -32,18 +34,24 @@ impl Prior {
         let means = means.filter(|_| used.len() >= LEAST_FOR_A_TREND);
         let mut columns = vec![vec![1.0; genes]];
         columns.extend(means.into_iter().flat_map(|means| spline_columns(means, &used)));
-        let (fitted, rank) = regress(&logs, columns, &used);
+        let entries: Vec<u32> = used.iter().map(|&gene| gene as u32).collect();
+        let mut curves = Span::new(&entries);
+        for column in columns {
+            let negligible = curves.product(&column, &column) * DEPENDENT;
+            curves.add(column, negligible);
+        }
+        let mut residuals = logs.clone();
+        let squares = curves.remove_from(&mut residuals);
 
-        let squares: f64 = used.iter().map(|&gene| (logs[gene] - fitted[gene]).powi(2)).sum();
         let sampling: f64 = used.iter().map(|&gene| trigamma(freedom[gene] / 2.0)).sum();
-        let excess = squares / (used.len() - rank) as f64 - sampling / used.len() as f64;
+        let excess = squares / (used.len() - curves.rank()) as f64 - sampling / used.len() as f64;
         let freedom = prior_freedom(excess);
         if excess <= 0.0 && means.is_none() {
             let pooled = known.iter().sum::<f64>() / known.len() as f64;
             return Self { freedom, variances: vec![pooled; genes] };
         }
-        let variance = |log: &f64| libm::exp(log + log_bias(freedom));
-        Self { freedom, variances: fitted.iter().map(variance).collect() }
+        let variance = |(log, residual)| libm::exp(log - residual + log_bias(freedom));
+        Self { freedom, variances: logs.into_iter().zip(residuals).map(variance).collect() }
     }
 }
 
@@ -58,29 +66,6 @@ fn spline_columns(means: &[f64], used: &[usize]) -> Vec<Vec<f64>> {
     };
     let curved = |knot: usize| means.iter().map(|&x| piece(x, knot) - piece(x, 2)).collect();
     vec![means.to_vec(), curved(0), curved(1)]
-}
-
-/// The least squares fit to the `used` values, at all of them, and the columns' rank.
-fn regress(values: &[f64], columns: Vec<Vec<f64>>, used: &[usize]) -> (Vec<f64>, usize) {
-    let dot = |a: &[f64], b: &[f64]| used.iter().map(|&gene| a[gene] * b[gene]).sum::<f64>();
-    let add = |sum: &mut [f64], times: f64, unit: &[f64]| {
-        sum.iter_mut().zip(unit).for_each(|(sum, unit)| *sum += times * unit);
-    };
-    let (mut units, mut fitted) = (Vec::<Vec<f64>>::new(), vec![0.0; values.len()]);
-    for mut column in columns {
-        let before = dot(&column, &column);
-        for unit in &units {
-            let along = dot(&column, unit);
-            add(&mut column, -along, unit);
-        }
-        let after = dot(&column, &column);
-        if after > before * 1e-18 {
-            column.iter_mut().for_each(|value| *value /= after.sqrt());
-            add(&mut fitted, dot(&column, values), &column);
-            units.push(column);
-        }
-    }
-    (fitted, units.len())
 }
 
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
