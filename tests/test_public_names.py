@@ -24,7 +24,12 @@ def public_functions():
         elif inspect.isclass(value):
             for method, function in inspect.getmembers(value, inspect.isroutine):
                 is_ours = str(getattr(function, "__module__", "")).startswith("setwise")
-                if is_ours and not method.startswith("_") and method not in HOOKS:
+                if (
+                    is_ours
+                    and callable(function)
+                    and not method.startswith("_")
+                    and method not in HOOKS
+                ):
                     yield f"{name}.{method}", function
 
 

@@ -168,7 +168,8 @@ def test_ucell_takes_signs_but_not_weights(cells):
 def test_repeated_genes_are_combined_without_making_cells_dense(cells, how):
     cells.var_names = [*GENES[:290], *GENES[5:15]]
     options = {"method": "ucell", "duplicates": how}
-    expected = sw.score_samples(cells.to_df().T, SETS, **options).table
+    dense = pd.DataFrame(cells.X.toarray().T, cells.var_names, cells.obs_names)
+    expected = sw.score_samples(dense, SETS, **options).table
     pd.testing.assert_frame_equal(sw.score_samples(cells, SETS, **options).table, expected)
 
 

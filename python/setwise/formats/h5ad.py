@@ -64,7 +64,9 @@ def open_backed(path: PathLike) -> Any:
 
 
 def layers_of(data: Any) -> list[str]:
-    return list(dict.fromkeys([*data.layers, *[RAW] * (data.raw is not None)]))
+    # Newer releases of anndata list X as the layer None.
+    named = (name for name in data.layers if name is not None)
+    return list(dict.fromkeys([*named, *[RAW] * (data.raw is not None)]))
 
 
 def genes(data: Any, layer: str | None) -> pd.DataFrame:
@@ -79,8 +81,8 @@ def _is_raw(data: Any, layer: str | None) -> bool:
 def cells_by_genes(data: Any, layer: str | None) -> Any:
     """The matrix as it is stored: dense or sparse, in memory, on disk or in Dask."""
     if layer is not None and layer not in layers_of(data):
-        layers = listed(layers_of(data), 20)
-        raise InputError(f"The AnnData has no layer {layer!r}. It has {layers}.")
+        known = listed(layers_of(data), 20)
+        raise InputError(f"The AnnData has no layer {layer!r}. It has {known}.")
     if layer is not None:
         return data.raw.X if _is_raw(data, layer) else data.layers[layer]
     try:
@@ -90,8 +92,8 @@ def cells_by_genes(data: Any, layer: str | None) -> Any:
         matrix = None
     if matrix is None:
         remedy = (
-            f"Pick one of {listed(data.layers, 20)} with layer=."
-            if len(data.layers)
+            f"Pick one of {listed(layers, 20)} with layer=."
+            if (layers := layers_of(data))
             else "Nor has it any layer. Put the expression values in X."
         )
         raise InputError(f"The AnnData has no X. {remedy}")

@@ -105,7 +105,7 @@ def write(path: Path, sheets: Mapping[str, Iterable[Iterable[Any]]]) -> None:
         # This lets go of the zip while `content` is still open.
         traceback.clear_frames(cause.__traceback__)
         raise cause from None
-    path.write_bytes(content.getbuffer())
+    path.write_bytes(content.getvalue())
 
 
 def _add_sheets(book: Any, sheets: Mapping[str, Iterable[Iterable[Any]]]) -> None:

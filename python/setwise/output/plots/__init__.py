@@ -106,4 +106,4 @@ def write(figure: figures.Figure, path: PathLike) -> None:
     picture = io.BytesIO()
     draw_detached(figure).savefig(picture, format=ending[1:], dpi=300)
     with writing.replacing(path) as staged:
-        staged.write_bytes(picture.getbuffer())
+        staged.write_bytes(picture.getvalue())
