@@ -68,6 +68,14 @@ def test_sorting_searching_and_opening_a_set(show, results):
         )
 
 
+def test_a_set_that_scores_0_has_no_leading_edge(show, results):
+    result = sw.prerank(results["prerank"].ranking, results["prerank"].sets, alternative="less")
+    assert result.table.loc["up", ["es", "leading_edge"]].tolist() == [0, ()]
+    page = show(result)
+    page.locator("tr.row").nth(names(page).index("up")).click()
+    assert page.locator(".genes").text_content() == "Leading edge (0): "
+
+
 def test_a_report_is_titled_by_its_contrast_and_opens_with_themes(show, results):
     result = results["enrich"]
     page, themes = show(result), result.themes()

@@ -14,7 +14,7 @@ function describe(row) {
   ).filter((_, column) => isNew(column));
   const ranking = rankings.get(groupOf(row));
   if (!ranking) return figures;
-  const [parts, sign] = [partsOf(row), columnOf("es")[row] < 0 ? -1 : 1];
+  const [parts, sign] = [partsOf(row), Math.sign(columnOf("es")[row])];
   const charts = walks.hasCurves ? parts.map((name, half) => describeWalk(name, ranking, half ? -sign : sign)) : [];
   if (ranking.volcano) charts.push(drawVolcano(ranking, placesOf(sets.get(parts[0]), ranking)));
   return [...figures, make("div", { class: "figures" }, ...charts)];
