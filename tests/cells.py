@@ -7,7 +7,7 @@ import pandas as pd
 
 import setwise as sw
 
-#: The attributes that hold data, on whichever kinds have them.
+#: Attributes that hold data, on whichever kinds have them. The saved parts are read too.
 ATTRIBUTES = """
     table params notes finding methods sets ranking labels design null_maxima lists pairs
     shared_genes core remainder profiles comparison sizes scores trait vectors probes
@@ -20,7 +20,8 @@ ATTRIBUTES = """
 def cells(value):
     """Floats come as their hexadecimal text, so that equal cells are equal bit for bit."""
     if isinstance(value, sw.Result | sw.LiteratureModel):
-        present = {name: getattr(value, name) for name in ATTRIBUTES if hasattr(value, name)}
+        names = [*ATTRIBUTES, *value.schema.parts]
+        present = {name: getattr(value, name) for name in names if hasattr(value, name)}
         return {name: cells(part) for name, part in present.items() if not callable(part)}
     if isinstance(value, pd.DataFrame):
         return {str(name): cells(column) for name, column in value.items()}
@@ -29,7 +30,7 @@ def cells(value):
         return {"name": cells(value.name), "levels": list(value.index.names), **rows}
     if isinstance(value, sw.GeneSets):
         described = {"descriptions": dict(value.descriptions), "source": dict(value.source)}
-        return {"members": cells(list(value.items())), **described}
+        return {"members": cells(list(value.items())), "weights": cells(value.weights), **described}
     if isinstance(value, Mapping):
         return {str(key): cells(part) for key, part in value.items()}
     if isinstance(value, np.ndarray | np.generic | pd.Index):
