@@ -59,7 +59,8 @@ def laid_out(draw, table, key, extras, write, name):
         table = table[draw(st.permutations(list(table.columns)))]
     if draw(st.booleans()):
         # As after a filter: the rows keep the numbers that they had.
-        table.index = np.sort(RANDOM.choice(len(table) + 20, len(table), replace=False))
+        random = np.random.default_rng(draw(st.integers(0, 1000)))
+        table.index = np.sort(random.choice(len(table) + 20, len(table), replace=False))
     if draw(st.booleans()):
         table = table.sample(frac=1, random_state=draw(st.integers(0, 9)))
     holding = draw(st.sampled_from(["column", "row numbers", "saved twice", "index", "row names"]))
@@ -69,7 +70,7 @@ def laid_out(draw, table, key, extras, write, name):
         table = table.reset_index(names="Unnamed: 0")
     form = draw(st.sampled_from(["pandas", "polars", "csv", "tsv", "R", "xlsx", "parquet"]))
     event(f"{name}: {form}")
-    are_names = table.index.dtype == object and table.index.is_unique
+    are_names = pd.api.types.is_string_dtype(table.index.dtype) and table.index.is_unique
     is_plain = holding != "row names" or are_names
     if form == "pandas":
         return Laid(table, is_plain)
