@@ -151,8 +151,8 @@ def test_an_id_map_overrides_the_table():
 )
 def test_other_ids_are_never_translated_by_chance(names):
     assert kind_of(ids.array(names)) is None
-    entrez = genes_of("mouse").set_index("symbol")["ensembl"]
-    sets = sw.collection("hallmark", species="mouse").translate(entrez)
+    ensembl = genes_of("mouse").set_index("symbol")["ensembl"]
+    sets = sw.collection("hallmark", species="mouse").translate(ensembl)
     with pytest.raises(sw.InputError, match="Hardly any ids"):
         sw.prerank(pd.Series(np.linspace(-1, 1, len(names)), names), sets, min_size=1)
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import anndata
 import click
 import numpy as np
 import pandas as pd
@@ -249,7 +250,6 @@ def test_from_a_geo_download_to_the_cell_cycle_in_one_command(data):
 
 def test_with_a_label_column_every_later_file_holds_sets(files, study):
     expression, labels, sets = study
-    anndata = pytest.importorskip("anndata")
     anndata.AnnData(expression.T, obs=labels.rename("group").to_frame()).write_h5ad("x.h5ad")
     sw.GeneSets({"extra": list(expression.index[:20])}).write_gmt("more.gmt")
     table = printed("gsea x.h5ad sets.gmt more.gmt --label-column group --permutations 20")

@@ -1,4 +1,4 @@
-"""Defaults that once gave a wrong answer."""
+"""Studies on which a careless default would give a wrong answer."""
 
 from pathlib import Path
 

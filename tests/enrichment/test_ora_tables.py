@@ -11,7 +11,7 @@ import made_up
 import setwise as sw
 
 CASES = Path(__file__).parents[1] / "cases"
-GENES = [f"G{n}" for n in range(400)]
+GENES = made_up.genes(400)
 SETS = {
     "rising": GENES[:30],
     "falling": GENES[30:60],

@@ -21,8 +21,7 @@ LABELS = list("aaaaaabbbbbb")
 def counts(seed=0, depths=1.0, genes=2000):
     random = np.random.default_rng(seed)
     means = np.exp(random.normal(3, 2.5, (genes, 1))) * depths * np.ones(12)
-    names = [f"G{n}" for n in range(genes)]
-    return pd.DataFrame(random.poisson(means).astype(float), names).add_prefix("s")
+    return pd.DataFrame(random.poisson(means).astype(float), made_up.genes(genes)).add_prefix("s")
 
 
 def estimated(frame):
@@ -79,7 +78,7 @@ def test_an_unclear_scale_must_be_stated():
 
 
 def test_scores_that_rank_within_a_sample_take_counts_as_they_are():
-    raw, sets = counts(3, UNEVEN), {"s": [f"G{n}" for n in range(30)]}
+    raw, sets = counts(3, UNEVEN), {"s": made_up.genes(30)}
     made_up.assert_same(
         sw.score_samples(raw, sets).table, sw.score_samples(raw, sets, scale="log").table
     )
@@ -87,7 +86,7 @@ def test_scores_that_rank_within_a_sample_take_counts_as_they_are():
 
 @pytest.mark.parametrize("shape", ["bulk", "cells"])
 def test_an_anndata_of_counts_scores_as_its_frame(shape):
-    raw, sets = counts(4, UNEVEN), {"s": [f"G{n}" for n in range(30)]}
+    raw, sets = counts(4, UNEVEN), {"s": made_up.genes(30)}
     if shape == "cells":
         raw = pd.concat([counts(4, UNEVEN * 0.0002 * (n + 1)) for n in range(10)], axis=1)
         raw.columns = [f"c{n}" for n in range(120)]

@@ -183,9 +183,9 @@ def test_the_ticks_under_a_running_sum_are_its_members(results):
     assert set(marked) == set(result.sets["down"])
 
 
-@pytest.mark.parametrize(("name", "column"), [("rank_genes", "score"), ("srvs", "score")])
-def test_the_top_genes_are_drawn_with_their_scores(results, name, column):
-    ax, top = results[name].plot(), results[name].table[column].head(20)
+@pytest.mark.parametrize("name", ["rank_genes", "srvs"])
+def test_the_top_genes_are_drawn_with_their_scores(results, name):
+    ax, top = results[name].plot(), results[name].table["score"].head(20)
     if name == "srvs":
         top = np.copysign(top, results[name].table["difference"].head(20))
     assert dict(zip(row_names(ax), (bar.get_width() for bar in ax.patches), strict=True)) == dict(
