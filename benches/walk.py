@@ -1,6 +1,7 @@
 """The cost of the walk for each member and permutation, on one thread.
 
-It is the engine's time with 42,290 sets less its time with 4,229, so ranking is left out.
+It is the engine's time with 42,290 sets less its time with 4,229, so ranking is left out. GO's
+sets lie within each other, which saves sorting. Random sets of the same sizes do not.
 """
 
 import re
@@ -14,7 +15,7 @@ import setwise as sw
 from setwise import _core
 
 PERMUTATIONS = 512
-LANES = {"avx512": 16, "avx2": 8, "neon": 4}
+LEVELS = "avx512", "avx2", "neon"
 
 
 def seconds(sets, level):
@@ -30,19 +31,20 @@ def seconds(sets, level):
     )
 
 
+def scattered(sets):
+    random, genes = np.random.default_rng(0), np.array(sets.genes)
+    return sw.GeneSets({n: random.choice(genes, size, False) for n, size in sets.sizes.items()})
+
+
 def main():
-    few, many = (sw.read_gene_sets(inputs.go_times(copies)) for copies in (1, 10))
+    nested = [sw.read_gene_sets(inputs.go_times(copies)) for copies in (1, 10)]
     gigahertz = float(re.search(r"cpu MHz\s*: (\S+)", Path("/proc/cpuinfo").read_text())[1]) / 1000
-    depth = np.log2(few.sizes)
-    # A bitonic sort's minima and maxima, and the 15 operations of summing and scanning.
-    operations = np.average(depth * (depth + 1) / 2, weights=few.sizes) + 15
-    print(f"A member takes {operations:.0f} vector operations. The clock is {gigahertz:.1f} GHz.")
-    for level in LANES.keys() & _core.instruction_sets():
+    print(f"The clock is {gigahertz:.1f} GHz.")
+    for name, (few, many) in {"GO": nested, "random": map(scattered, nested)}.items():
         steps = (many.sizes.sum() - few.sizes.sum()) * PERMUTATIONS
-        nanoseconds = 1e9 * (seconds(many, level) - seconds(few, level)) / steps
-        cycles = nanoseconds * gigahertz
-        rate = operations / (cycles * LANES[level])
-        print(f"{level}: {nanoseconds:.2f} ns, {cycles:.2f} cycles, {rate:.1f} operations a cycle")
+        for level in filter(LEVELS.__contains__, _core.instruction_sets()):
+            nanoseconds = 1e9 * (seconds(many, level) - seconds(few, level)) / steps
+            print(f"{name}, {level}: {nanoseconds:.2f} ns, {nanoseconds * gigahertz:.2f} cycles")
 
 
 if __name__ == "__main__":

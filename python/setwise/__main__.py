@@ -28,8 +28,8 @@ def run() -> None:
 def _leave_at_once(succeeded: threading.Event) -> None:
     """Taking pandas apart, object by object, would add a twentieth to a command's time."""
     if succeeded.is_set():
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in filter(None, [sys.stdout, sys.stderr]):
+            stream.flush()
         os._exit(0)
 
 

@@ -60,3 +60,12 @@ def test_the_diabetes_result_of_2003(data):
     assert result.p_value == pytest.approx(0.028, abs=0.006)
     np.testing.assert_allclose(table["es"], expected["es"], atol=1e-4)
     np.testing.assert_allclose(table[["p_value", "fwer"]], expected[["p", "fwer"]], atol=0.03)
+
+
+@pytest.mark.filterwarnings("ignore:With so few samples")
+def test_a_labelling_and_its_mirror_are_equally_extreme():
+    genes = made_up.genes(20_000)
+    expression = pd.DataFrame(np.random.default_rng(1).normal(size=(len(genes), 6)), genes)
+    sets = made_up.random_sets(genes, 1500, (100, 101))
+    table = sw.max_es(expression, list("aaabbb"), sets, alternative="two-sided").table
+    assert not ((table["p_value"] * 20).round() % 2).any()

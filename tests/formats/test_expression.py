@@ -157,3 +157,8 @@ def test_symbols_turned_into_dates_warn_and_stay(write, date):
                 write("data.tsv", forms.delimited([*ROWS, [date, 1, 2, 3]]))
             ).index
         )
+
+
+def test_semicolons_within_cells_do_not_part_a_csv(write):
+    matrix = sw.read_expression(write("x.csv", "gene,a,b\nA;B,1.5,2\nC;D,3,4\nE,5,6\n"))
+    assert matrix["a"].to_dict() == {"A;B": 1.5, "C;D": 3, "E": 5}

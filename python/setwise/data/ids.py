@@ -106,6 +106,12 @@ def distinct(ids: Ids) -> Ids:
     return without_blanks(ids)[1]
 
 
+def are_distinct(ids: Ids) -> bool:
+    """Blanks may repeat."""
+    numbers, found = without_blanks(ids)
+    return bool(len(found) == (numbers >= 0).sum())
+
+
 def numbered(ids: Ids) -> tuple[Integers, Ids]:
     """Each id's place among the distinct ones, and those in the order of first appearance."""
     numbering, numbers = _core.Numbering.of(array(ids))

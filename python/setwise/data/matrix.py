@@ -72,6 +72,9 @@ class Matrix:
         index, columns = ids.index(self.genes, "gene"), ids.index(self.samples, "sample")
         return pd.DataFrame(self.values, index=index, columns=columns, copy=False)
 
+    def with_zeros_missing(self) -> Self:
+        return replace(self, values=np.where(self.values == 0, np.nan, self.values))
+
     def rows(self, kept: Mask | Places) -> Self:
         aliases = None if self.aliases is None else self.aliases[kept]
         return replace(self, values=self.values[kept], genes=self.genes[kept], aliases=aliases)

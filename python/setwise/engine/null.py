@@ -122,7 +122,7 @@ class Null:
         if work.cluster is None:
             drawn = self._engine.run(work.runner, span.start, span.stop, scales, keep)
             return Draws(drawn.tally, drawn.kept)
-        shards = [span[part.start : part.stop] for part in work.split(len(span), _SMALLEST_SHARD)]
+        shards = work.split(span, _SMALLEST_SHARD)
         parts = work.map(partial(_run_shard, scales, keep), self._job, shards)
         tally, first_kept = next(parts)
         kept = [first_kept]

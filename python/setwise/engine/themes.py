@@ -7,8 +7,8 @@ import pandas as pd
 
 from setwise import _core
 from setwise.base.arrays import Floats, Ids, Integers
+from setwise.base.threads import new_runner
 from setwise.data.sets import IndexedSets, decode, encode
-from setwise.engine.work import Work
 
 #: Clustering takes the square of its sets in memory, so weaker ones past this make a new batch.
 _MOST_AT_ONCE = 6000
@@ -39,7 +39,7 @@ def themes_of(
     )
     batches = encode(np.bincount(batch_of), np.argsort(batch_of.to_numpy(), kind="stable"))
     genes = len(drivers.genes)
-    firsts = _core.clusters(Work().runner, drivers.members, genes, batches, min_similarity)
+    firsts = _core.clusters(new_runner(), drivers.members, genes, batches, min_similarity)
     theme_of, _ = pd.factorize(firsts)
     set_of = drivers.set_of_member
     entry_of, entries = pd.factorize(theme_of[set_of] * genes + drivers.members.members())

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, TypeVar
 
 from setwise import _core
-from setwise.base.arrays import divide_rounding_up
+from setwise.base.arrays import Integers, divide_rounding_up
 from setwise.base.threads import new_runner
 from setwise.engine import cluster
 
 Payload = TypeVar("Payload")
 Shard = TypeVar("Shard")
 Part = TypeVar("Part")
+Units = TypeVar("Units", range, list[Any], Integers)
 
 _QUIET_SECONDS = 1.0
 _MOST_SHARDS = 256
@@ -72,10 +73,11 @@ class Work:
         if self.cluster:
             self.cluster.close()
 
-    def split(self, count: int, least: int) -> list[range]:
-        """`count` units as one shard, or for an executor as many of `least` units or more."""
+    def split(self, units: Units, least: int) -> list[Units]:
+        """One shard, or for an executor many of `least` units or more."""
+        count = len(units)
         size = max(least, divide_rounding_up(count, _MOST_SHARDS)) if self.cluster else count
-        return [range(start, min(start + size, count)) for start in range(0, count, size)]
+        return [units[start : start + size] for start in range(0, count, size)]
 
     def map(
         self,

@@ -32,11 +32,12 @@ def find_delimiter(text: str, candidates: str = "\t;, ") -> str:
     """The first of the usual delimiters that at least half of the early lines have."""
     lines = [line for line in text[: 1 << 22].split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
     lines = [line for line in lines if not line.startswith(("#", "```"))] or lines
-    for delimiter in candidates:
-        unquoted = ("".join(line.strip(" \n").split('"')[::2]) for line in lines)
-        if 2 * sum(delimiter in line for line in unquoted) >= max(len(lines), 1):
-            return delimiter
-    return "\t"
+    unquoted = ["".join(line.strip(" \n").split('"')[::2]) for line in lines]
+    having = {mark: sum(mark in line for line in unquoted) for mark in candidates}
+    # Semicolons that the header of a CSV lacks only part the items of a cell, as in "P1;P2".
+    if having.get(",", 0) > having.get(";", 0):
+        having.pop(";", None)
+    return next((mark for mark in having if 2 * having[mark] >= max(len(lines), 1)), "\t")
 
 
 def _unquote(cell: str) -> str:

@@ -218,10 +218,15 @@ def find_column(origin: object, names: Sequence[object], name: str | int, option
     raise InputError(f"{origin} has no column {name!r} for {option}. It has {listed(names, 30)}.")
 
 
+def only_counts(index: pd.Index) -> bool:
+    """Whether it is the numbering that pandas gives to rows with no index."""
+    return isinstance(index, pd.RangeIndex) and index.name is None
+
+
 def from_frame(origin: object, frame: pd.DataFrame) -> Table:
     """A DataFrame as a table. Its index comes first, unless it is only pandas' count of rows."""
     index = frame.index
-    is_count = isinstance(index, pd.RangeIndex) and index.name is None and frame.shape[1] > 0
+    is_count = only_counts(index) and frame.shape[1] > 0
     levels = [] if is_count else [index.get_level_values(i) for i in range(index.nlevels)]
     names = [_name_of(level.name) for level in levels] + list(map(_name_of, frame.columns))
     columns = {place: ids.array(level) for place, level in enumerate(levels)}

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Annotated
 
-import numpy as np
 import pandas as pd
 
 from setwise.base.declarations import Help, public
@@ -59,7 +58,7 @@ def collapsed(matrix: Matrix, options: InputOptions, notes: Notes) -> Matrix:
     are_intensities = counts.are_intensities(matrix.values, logged=scale == "log")
     if are_intensities and options.scale != "log" and scale != "counts" and not matrix.values.all():
         notes.method("The values are intensities, so 0 was taken as missing.")
-        matrix = replace(matrix, values=np.where(matrix.values == 0, np.nan, matrix.values))
+        matrix = matrix.with_zeros_missing()
     collapse = options.collapse(
         matrix.genes, matrix.aliases, combination_for(scale), notes, matrix.values
     )

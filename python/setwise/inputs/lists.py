@@ -14,7 +14,7 @@ from setwise.data import ids
 from setwise.data.weights import refuse_weights
 from setwise.formats.grids import Grid, as_pandas, is_tabular
 from setwise.formats.numbers import is_number
-from setwise.formats.table import Content, Table, from_frame
+from setwise.formats.table import Content, Table, from_frame, only_counts
 from setwise.inputs.gene_sets import GeneSets
 from setwise.inputs.gene_table import GeneTable
 from setwise.inputs.hits import Cutoffs, Lists, lists_in
@@ -78,7 +78,7 @@ def _as_lists(
 def _items_of(source: object, what: str) -> Iterable[object]:
     """A Series of scores gives its index, and a mask the true part of it."""
     if isinstance(source, pd.Series) and source.dtype.kind in "biuf":
-        is_numbered = isinstance(source.index, pd.RangeIndex) and source.index.name is None
+        is_numbered = only_counts(source.index)
         if source.dtype.kind != "b" and not _holds_scores(source):
             return source
         if is_numbered:

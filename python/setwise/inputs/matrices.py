@@ -188,7 +188,7 @@ def _as_the_tool_meant(matrix: Matrix, layout: Layout, flagged: Mask, notes: Not
         notes.method(
             f"{layout.tool} writes 0 for a value that it did not measure, so 0 is missing."
         )
-        matrix = replace(matrix, values=np.where(matrix.values == 0, np.nan, matrix.values))
+        matrix = matrix.with_zeros_missing()
     if layout.gene and matrix.aliases is None:
         # The tool's rows are proteins or loci, of which a gene may have several.
         leading = _leading_genes(matrix.genes, notes)

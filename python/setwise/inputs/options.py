@@ -78,7 +78,7 @@ class InputOptions:
         rows = names if aliases is None else aliases
         absorbed = (united := self.united(rows, values)) != rows
         # Ids that the user repeats are still theirs to settle.
-        if absorbed.any() and (aliases is not None or self.duplicates or _are_distinct(rows)):
+        if absorbed.any() and (aliases is not None or self.duplicates or ids.are_distinct(rows)):
             notes.record(rows[absorbed], "id", "combined with another id of its gene")
             aliases = united
         is_translated = self.id_map is not None or aliases is not None
@@ -92,10 +92,6 @@ class InputOptions:
             return names
         will_translate = self.evidence.were_combined or Translation.between(names, genes)
         return one_id_for_each_gene(names, values) if will_translate else names
-
-
-def _are_distinct(names: Ids) -> bool:
-    return len(ids.distinct(names)) == (names != "").sum()
 
 
 #: The options as functions take them.

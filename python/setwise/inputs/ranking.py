@@ -15,6 +15,7 @@ from setwise.base.options import LEVEL
 from setwise.base.paths import is_path, suffix
 from setwise.data import ids
 from setwise.formats.grids import Grid, as_pandas
+from setwise.formats.table import only_counts
 from setwise.inputs.arguments import TableLike
 from setwise.inputs.gene_table import GeneTable
 from setwise.inputs.markers import as_markers
@@ -114,7 +115,7 @@ def _each_of(sources: Mapping[Any, Any], options: InputOptions, notes: Notes) ->
 
 def _as_table(scores: pd.Series) -> pd.DataFrame:
     """The Series's own name stays, as it may show that the scores are p-values."""
-    if isinstance(scores.index, pd.RangeIndex) and scores.index.name is None:
+    if only_counts(scores.index):
         raise InputError("The ranking has no genes: its rows are only numbered. Index it by gene.")
     name = scores.name if isinstance(scores.name, str) and scores.name != "gene" else "score"
     return pd.DataFrame({"gene": ids.array(scores.index), name: scores.to_numpy()})

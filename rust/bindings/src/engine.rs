@@ -150,7 +150,8 @@ impl Engine {
     ) -> PyResult<Self> {
         statistic.check_members(source.0.genes())?;
         let engine = runner.run(py, |context| {
-            engine::Engine::new(context, source.0.clone(), |observed| statistic.build(observed))
+            let build = |observed: &[f64]| statistic.build(observed, source.0.is_exact());
+            engine::Engine::new(context, source.0.clone(), build)
         })?;
         Ok(Self { observed: store(py, engine.observed().to_vec()), engine })
     }

@@ -73,11 +73,11 @@ impl Statistic {
         }
     }
 
-    pub fn build(&self, observed: &[f64]) -> Box<dyn statistic::Statistic> {
+    pub fn build(&self, observed: &[f64], is_exact: bool) -> Box<dyn statistic::Statistic> {
         match &self.0 {
             Choice::Genes => Box::new(EachGene::new(observed)),
             Choice::RunningSum { sets, power, reading, .. } => {
-                Box::new(RunningSum::new(observed, &sets.get().0, *power, *reading))
+                Box::new(RunningSum::new(observed, &sets.get().0, *power, *reading, is_exact))
             }
             Choice::Sizes { sets, weights } => {
                 Box::new(Sizes::new(observed, &sets.get().0, weights))

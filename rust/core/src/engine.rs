@@ -215,7 +215,7 @@ mod tests {
             let mut scores = vec![0.0; GENES];
             source.fill(context, &[Draw::Null(36)], &mut scores)?;
             let engine = Engine::new(context, Arc::new(source), |observed| {
-                Box::new(RunningSum::new(observed, &sets, 1.0, Reading::Peak))
+                Box::new(RunningSum::new(observed, &sets, 1.0, Reading::Peak, false))
             })?;
             let Draws { tally, kept } = engine.run(context, 0..37, None, Keep::Scores)?;
 

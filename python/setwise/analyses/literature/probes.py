@@ -271,7 +271,7 @@ def _group_of(probes: Ids, groups: object) -> pd.Series:
 
 def _judge_all(array: _Array, targets: Integers, settings: ProbeSettings, work: Work) -> _Windows:
     work.bar.start("Probes", len(targets))
-    shards = [targets[span.start : span.stop] for span in work.split(len(targets), _SMALLEST_SHARD)]
+    shards = work.split(targets, _SMALLEST_SHARD)
     parts_by_field = zip(*work.map(_judge, (array, settings), shards), strict=True)
     return _Windows(*(np.concatenate(parts).reshape(len(targets), -1) for parts in parts_by_field))
 
@@ -308,7 +308,7 @@ def _shuffle_further(
     keys = ids.hashes(array.probes[probes])[:, None] + np.arange(runs, dtype=np.uint64)
     keyed = [(int(probe), int(key)) for probe, own in zip(probes, keys, strict=True) for key in own]
     work.bar.start("Further shuffles", len(keyed))
-    shards = [keyed[span.start : span.stop] for span in work.split(len(keyed), _SMALLEST_SHARD)]
+    shards = work.split(keyed, _SMALLEST_SHARD)
     counts = np.hstack(list(work.map(_run_shuffles, (array, settings, seed), shards)))
     hits, draws = counts.reshape(2, len(rows), runs).sum(axis=2)
     return hits, draws

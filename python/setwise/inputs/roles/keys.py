@@ -45,7 +45,7 @@ def other_columns(table: Table, key: int | None) -> list[int]:
 
 def _is_distinct(table: Table, column: int) -> bool:
     text = table.text(column)
-    return 0 < len(ids.distinct(text)) == (text != "").sum()
+    return any(text) and ids.are_distinct(text)
 
 
 def _candidates(table: Table) -> list[int]:

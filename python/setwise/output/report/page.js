@@ -13,7 +13,10 @@ function describe(row) {
       : make("span", { class: "key" }, make("span", { class: "hint" }, `${data.headings[column][0]}: `), format(cells[row])),
   ).filter((_, column) => isNew(column));
   const ranking = rankings.get(groupOf(row));
-  if (!ranking) return figures;
+  if (!ranking) {
+    const hint = "This report has no room for the ranking of this group. table.tsv has its leading edges.";
+    return walks?.hasCurves ? [...figures, make("p", { class: "hint" }, hint)] : figures;
+  }
   const [parts, sign] = [partsOf(row), Math.sign(columnOf("es")[row])];
   const charts = walks.hasCurves ? parts.map((name, half) => describeWalk(name, ranking, half ? -sign : sign)) : [];
   if (ranking.volcano) charts.push(drawVolcano(ranking, placesOf(sets.get(parts[0]), ranking)));

@@ -253,6 +253,10 @@ impl Source for Linear {
         self.genes
     }
 
+    fn is_exact(&self) -> bool {
+        self.labellings.enumerated().is_some()
+    }
+
     fn fill(&self, context: &Context, draws: &[Draw], scores: &mut [f64]) -> Outcome<()> {
         let designs: Vec<Vec<f64>> = draws.iter().map(|&draw| self.design_of(draw)).collect();
         dispatch!(context.level, simd => self.fill_with(simd, context, &designs, scores))

@@ -28,6 +28,11 @@ pub enum Draw {
 pub trait Source: Send + Sync {
     fn genes(&self) -> usize;
 
+    /// Whether the draws are all the labellings that there are.
+    fn is_exact(&self) -> bool {
+        false
+    }
+
     /// Writes one finite score for each gene, a draw after another.
     fn fill(&self, context: &Context, draws: &[Draw], scores: &mut [f64]) -> Outcome<()>;
 

@@ -238,6 +238,10 @@ impl Source for TwoClass {
         self.genes
     }
 
+    fn is_exact(&self) -> bool {
+        self.labellings.enumerated().is_some()
+    }
+
     fn fill(&self, context: &Context, draws: &[Draw], scores: &mut [f64]) -> Outcome<()> {
         let samples: Vec<Vec<u32>> = draws.iter().map(|&draw| self.summed_samples(draw)).collect();
         dispatch!(context.level, simd => self.fill_with(simd, context, &samples, scores))

@@ -12,15 +12,22 @@ pub struct RunningSum {
     genes: usize,
     /// A member weighs |score| to this power.
     power: f64,
+    is_exact: bool,
 }
 
 impl RunningSum {
     /// The genes' `observed` scores set the range of the weights. No set may be empty or hold
-    /// every gene.
-    pub fn new(observed: &[f64], sets: &Sets, power: f64, reading: Reading) -> Self {
+    /// every gene. A test that `is_exact` tries every labelling.
+    pub fn new(
+        observed: &[f64],
+        sets: &Sets,
+        power: f64,
+        reading: Reading,
+        is_exact: bool,
+    ) -> Self {
         let genes = observed.len();
         let format = KeyFormat::new(genes, octaves(observed) * power);
-        Self { walk: Walk::new(sets, genes, reading, format), genes, power }
+        Self { walk: Walk::new(sets, genes, reading, format), genes, power, is_exact }
     }
 }
 
@@ -35,7 +42,7 @@ impl Statistic for RunningSum {
 
     fn scorer(&self, context: &Context) -> Box<dyn Scorer + '_> {
         let lanes = Lanes::new(context.level, &self.walk);
-        Box::new(Walker { statistic: self, ranker: Ranker::new(self.genes), lanes })
+        Box::new(Walker { statistic: self, ranker: Ranker::new(self.genes, self.is_exact), lanes })
     }
 }
 
@@ -52,7 +59,7 @@ impl Scorer for Walker<'_> {
         gene_scores: &[f64],
         item_scores: &mut [f32],
     ) -> Outcome<()> {
-        let RunningSum { ref walk, genes, power } = *self.statistic;
+        let RunningSum { ref walk, genes, power, .. } = *self.statistic;
         let width = self.lanes.width;
         let strips = gene_scores.chunks(width * genes);
         for (strip, set_scores) in strips.zip(item_scores.chunks_mut(width * walk.len())) {
