@@ -1,6 +1,7 @@
 import inspect
 import io
 import pickle
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -299,3 +300,23 @@ def test_every_summary_plot_can_be_sent_to_that_process(results):
     for result in results.values():
         for figure in result.summary().figures.values():
             assert type(pickle.loads(pickle.dumps(figure()))) is type(figure())
+
+
+def test_ctrl_c_ends_the_command_by_that_signal(files):
+    words = "gsea x.tsv - sets.gmt --permutations 100000000 --quiet"
+    with subprocess.Popen(
+        [sys.executable, "-m", "setwise", *words.split()],
+        stdin=subprocess.PIPE,
+        # A runner in the background would pass on that it ignores the signal.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        stderr=subprocess.PIPE,
+    ) as command:
+        # More than a pipe holds, so the command is surely reading by the end of it.
+        command.stdin.write(b"\n" * 1_000_000)
+        command.send_signal(signal.SIGINT)
+        assert b"Traceback" not in command.communicate()[1]
+    assert command.returncode == -signal.SIGINT
+
+
+def test_a_misspelt_collection_gets_a_hint(files):
+    assert "'hallmark' meant" in run("gsea x.tsv labels.tsv hallmarks", 2).stderr

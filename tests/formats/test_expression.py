@@ -162,3 +162,17 @@ def test_symbols_turned_into_dates_warn_and_stay(write, date):
 def test_semicolons_within_cells_do_not_part_a_csv(write):
     matrix = sw.read_expression(write("x.csv", "gene,a,b\nA;B,1.5,2\nC;D,3,4\nE,5,6\n"))
     assert matrix["a"].to_dict() == {"A;B": 1.5, "C;D": 3, "E": 5}
+
+
+def test_remarks_beside_a_workbooks_table_are_ignored_unless_they_touch_it(tmp_path):
+    import openpyxl
+
+    book, path = openpyxl.Workbook(), tmp_path / "x.xlsx"
+    for row in [["gene", "a", "b"], ["A", 1.5, 2], ["B", None, 4, None, "check"], ["C", 5, 6]]:
+        book.active.append(row)
+    book.save(path)
+    np.testing.assert_array_equal(sw.read_expression(path), [[1.5, 2], [np.nan, 4], [5, 6]])
+    book.active["D3"] = 7
+    book.save(path)
+    with pytest.raises(sw.InputError, match=r"row 3: '7\.0' stands just right of the table"):
+        sw.read_expression(path)

@@ -97,3 +97,14 @@ def test_an_anndata_of_counts_scores_as_its_frame(shape):
     )
     assert np.allclose(found.table, expected.table)
     assert ("Each cell" in found.methods) == (shape == "cells")
+
+
+def test_a_row_of_counts_that_is_there_twice_is_not_doubled_by_an_id_map(study):
+    expression, labels, sets = study
+    counts = np.exp(expression - 4).round().rename(index="probe_{}".format)
+    twice, id_map = (
+        pd.concat([counts, counts[:1]]),
+        dict(zip(counts.index, expression.index, strict=True)),
+    )
+    with pytest.raises(sw.InputError, match=f"more than once: '{counts.index[0]}'"):
+        sw.enrich(twice, labels, sets, id_map=id_map, scale="counts")

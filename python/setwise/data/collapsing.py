@@ -28,18 +28,15 @@ class Collapse:
         self._lone_rows, self._lone_genes = rows[~is_repeat], codes[~is_repeat]
         # Taking probes in a fixed order keeps ties and rounding from depending on the file's.
         order = np.argsort(ids.hashes(names[rows[is_repeat]]), kind="stable")
-        self._repeat_rows, self._repeat_genes = rows[is_repeat][order], codes[is_repeat][order]
+        self.repeat_rows, self._repeat_genes = rows[is_repeat][order], codes[is_repeat][order]
         self.changes_rows = len(self.genes) < len(names)
         if not is_repeat.any():
             return
         if self.how == "error":
-            repeated = self.genes[np.bincount(codes) > 1]
-            raise InputError(
-                f"The data has {counted(len(repeated), 'gene')} more than once: {listed(repeated)}."
-                " Say how to combine them, with duplicates= one of"
-                f" {listed(get_args(Combination), 9)}."
-            )
-        notes.method(f"Combined {len(genes):,} rows into {len(self.genes):,} genes by {self.how}.")
+            refuse_repeats(genes)
+        notes.method(
+            f"Combined {len(genes):,} rows into {counted(len(self.genes), 'gene')} by {self.how}."
+        )
 
     def __call__(self, values: Floats) -> Floats:
         if not self.changes_rows:
@@ -47,8 +44,8 @@ class Collapse:
         row_of_gene = np.zeros(len(self.genes), np.int64)
         row_of_gene[self._lone_genes] = self._lone_rows
         collapsed = values[row_of_gene]
-        if len(self._repeat_rows):
-            collapsed[np.unique(self._repeat_genes)] = self._combined(values[self._repeat_rows])
+        if len(self.repeat_rows):
+            collapsed[np.unique(self._repeat_genes)] = self._combined(values[self.repeat_rows])
         return collapsed
 
     def of_columns(self, block: Block) -> Block:
@@ -57,7 +54,7 @@ class Collapse:
             return self(block.T).T
         from scipy import sparse
 
-        combined = self._combined(as_dense(block[:, self._repeat_rows]).T)
+        combined = self._combined(as_dense(block[:, self.repeat_rows]).T)
         parts = [block[:, self._lone_rows], type(block)(combined.T)]
         joined = sparse.hstack(parts, "csr")
         places = np.r_[self._lone_genes, np.unique(self._repeat_genes)].astype(joined.indices.dtype)
@@ -73,6 +70,15 @@ class Collapse:
             highest, lowest = groups.max().to_numpy(), groups.min().to_numpy()
             return np.where(-lowest > highest, lowest, highest)
         return (groups.sum(min_count=1) if self.how == "sum" else groups.agg(self.how)).to_numpy()
+
+
+def refuse_repeats(genes: Ids) -> None:
+    codes, distinct = ids.numbered(genes)
+    if len(repeated := distinct[np.bincount(codes) > 1]):
+        raise InputError(
+            f"The data has {counted(len(repeated), 'gene')} more than once: {listed(repeated)}."
+            f" Say how to combine them, with duplicates= one of {listed(get_args(Combination), 9)}."
+        )
 
 
 def _named_rows(

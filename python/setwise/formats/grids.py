@@ -100,7 +100,9 @@ class _Headed(Grid):
 
     @cached_property
     def _head(self) -> Head:
-        return Head.of(self.origin, self.first_rows(), self.delimiter)
+        return Head.of(
+            self.origin, self.first_rows(), self.delimiter, is_sheet=isinstance(self, Sheet)
+        )
 
     @cached_property
     def _preview(self) -> Table:

@@ -26,9 +26,12 @@ class Head:
     #: Of a GCT file: its size line, and the rows under its header that describe the samples.
     sizes: gct.Sizes | None
     sample_fields: list[Row]
+    is_sheet: bool = False
 
     @classmethod
-    def of(cls, origin: object, first_rows: Sequence[Row], delimiter: str) -> Self:
+    def of(
+        cls, origin: object, first_rows: Sequence[Row], delimiter: str, *, is_sheet: bool
+    ) -> Self:
         sizes = gct.parse_sizes(origin, first_rows) if gct.is_gct(first_rows) else None
         if sizes:
             start = gct.HEADER_ROW
@@ -42,12 +45,14 @@ class Head:
         fields = under[: sizes.sample_fields] if sizes else []
         body = list(without_comments(under[len(fields) :][: rows.HEAD_ROWS]))
         names = list(map(unguarded, names))
-        return cls(origin, names, first_rows[start].line, body, delimiter, sizes, fields)
+        return cls(origin, names, first_rows[start].line, body, delimiter, sizes, fields, is_sheet)
 
     def padded(self, row: Row, *, must_be_full: bool) -> list[str]:
         """A row's cells, at least one for each column."""
         width = len(self.names)
         too_long = len(row.cells) > width and row.width > width
+        if too_long and self.is_sheet:
+            return self._without_remarks(row)
         if too_long or (must_be_full and len(row.cells) < width):
             raise InputError(
                 f"{self.origin}, line {row.line}: there are {max(row.width, 1)} cells, but the"
@@ -55,6 +60,16 @@ class Head:
                 " of place?"
             )
         return row.cells if len(row.cells) >= width else row.cells + [""] * (width - len(row.cells))
+
+    def _without_remarks(self, row: Row) -> list[str]:
+        """Past an empty cell, nothing can have slipped out of the table."""
+        width = len(self.names)
+        if ids.trim(row.cells[width]):
+            raise InputError(
+                f"{self.origin}, row {row.line}: {row.cells[width][:80]!r} stands just right of the"
+                " table, under no heading. Give its column one, or move it."
+            )
+        return row.cells[:width]
 
     def table(self, body: Sequence[Row]) -> Table:
         """A table of these rows, all as text."""

@@ -9,7 +9,7 @@ from setwise.base.arrays import Floats, Ids
 from setwise.base.notes import Notes
 from setwise.base.options import Scale
 from setwise.data import ids
-from setwise.data.collapsing import Collapse
+from setwise.data.collapsing import Collapse, refuse_repeats
 from setwise.data.id_map import IdMap
 from setwise.inputs.id_tables import as_id_map
 from setwise.inputs.roles.evidence import Evidence
@@ -83,7 +83,11 @@ class InputOptions:
             aliases = united
         is_translated = self.id_map is not None or aliases is not None
         how = self.duplicates or (translated if is_translated else "error")
-        return Collapse(names, aliases, self.id_map, how, notes)
+        collapse = Collapse(names, aliases, self.id_map, how, notes)
+        if how == "sum" and aliases is None and not self.duplicates:
+            # A row that was pasted twice would double its gene's counts.
+            refuse_repeats(names[collapse.repeat_rows])
+        return collapse
 
     def united(self, names: Ids, values: Floats | None = None) -> Ids:
         """If the ids will need translating, one id for all those of each gene."""

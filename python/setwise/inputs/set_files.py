@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeGuard, get_args
 
@@ -79,6 +80,9 @@ def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
 
     if names_collection(source):
         return by_terms(source, bundled(source, "human"), notes)
+    if isinstance(source, str) and not Path(source).exists():
+        for meant in get_close_matches(source.lower(), get_args(CollectionName), 1, 0.8):
+            raise InputError(f"There is no file {source}. Is the collection {meant!r} meant?")
     if is_path(source) and suffix(source) == ".json":
         return by_terms(source, set_json.parse(source, read_text(source)), notes)
     by_ending = layout_by_ending(source) if is_path(source) else None

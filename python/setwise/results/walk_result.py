@@ -174,6 +174,7 @@ class WalkResult(SetResult):
         if other_groups:
             raise InputError("Running sums on one figure must come from the same ranking.")
         is_one_row = len(names) == 1 and names[0] in self.table.index
+        caption = self.caption(self.table.loc[names[0]]) if is_one_row else ""
         return RunningSums(
             {
                 name: curve
@@ -182,7 +183,7 @@ class WalkResult(SetResult):
             },
             self._scores(group).to_numpy(),
             self.ends(group),
-            self.caption(self.table.loc[names[0]]) if is_one_row else "",
+            ": ".join(filter(None, [group if len(self.group_names) > 1 else "", caption])),
         )
 
     def figures(self, top: int | None = None) -> Figures:

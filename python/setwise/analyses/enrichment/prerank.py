@@ -203,7 +203,8 @@ def _check_scores(
         commonest = levels[counts.argmax()] + 0
         notes.warn(
             f"{tied:.0%} of the scores of {which} are tied, most at {commonest:g}. Tied genes are"
-            f" {rule}. Ties come from rounding, or from genes with hardly any counts."
+            f" {rule}. Ties come from rounding, genes with hardly any counts, or a test against a"
+            " fold-change threshold. Rank by another column with score_column=, or use ora."
         )
     has_one_sign = levels[0] >= 0 or levels[-1] <= 0
     if has_one_sign and settings.weight and settings.alternative == "two-sided":

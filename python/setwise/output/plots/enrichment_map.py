@@ -13,6 +13,7 @@ from setwise.output.plots.style import Canvas
 
 #: Lengths are in inches, so that text and nodes can be given room.
 _LETTER, _LINE, _NODE, _MARGIN = 0.066, 0.135, 0.15, 0.14
+_LEGEND, _TITLE = 0.75, 0.4
 _NAME_WIDTH = 24
 _STRONGEST_LINKS = 4
 
@@ -25,7 +26,7 @@ def enrichment_map(figure: EnrichmentMap, canvas: Canvas) -> Any:
         for name, size in figure.themes.items()
     ]
     points, centres, radii, corner = _placed(figure, names)
-    ax = style.axes(canvas, max(2 * corner[0], 6.4) + 0.3, 2 * corner[1] + 1.3)
+    ax = style.axes(canvas, max(2 * corner[0], 6.4) + 0.3, 2 * corner[1] + _LEGEND + _TITLE)
     colours = style.row_colours(figure.top)
     for theme, name in enumerate(names):
         colour = colours[int(np.argmax(figure.theme_of == theme))]
@@ -35,7 +36,11 @@ def enrichment_map(figure: EnrichmentMap, canvas: Canvas) -> Any:
         text.set_bbox({"color": style.WHITE, "alpha": 0.75, "pad": 0.5, "linewidth": 0})
     _draw_links(ax, figure, points)
     _draw_nodes(ax, figure, points, colours)
-    ax.set(xlim=(-corner[0], corner[0]), ylim=(-corner[1], corner[1]), aspect="equal")
+    # Axes that shrink to their aspect hide from the layout what hangs under them. So the legend
+    # has its room within them, and they keep to the top, by the title.
+    ax.set(xlim=(-corner[0], corner[0]), ylim=(-corner[1] - _LEGEND, corner[1]))
+    ax.set(aspect="equal", anchor="N")
+    ax.get_legend().set_bbox_to_anchor((0, -corner[1]), ax.transData)
     ax.set_axis_off()
     share = f"The {len(names)} strongest of {figure.themes_in_all:,} themes"
     if title := [*filter(None, [figure.top.group, share * (len(names) < figure.themes_in_all)])]:
@@ -108,7 +113,7 @@ def _draw_nodes(ax: Any, figure: EnrichmentMap, points: Floats, colours: list[st
         hollow = ax.scatter([], [], color=style.WHITE, edgecolors=style.INK)
         keys[f"{top.significance_name} ≥ {LEVEL}"] = hollow
     for count in sorted({genes.min(), genes.max()}):
-        keys[f"{count} {top.genes_name}"] = ax.scatter([], [], area(count), color=style.GREY)
+        keys[style.counted_genes(count, top)] = ax.scatter([], [], area(count), color=style.GREY)
     [keys[f"{figure.min_similarity:.0%} or more of those in common"]] = ax.plot(
         [], [], color=style.LINK
     )

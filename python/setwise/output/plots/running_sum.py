@@ -36,7 +36,7 @@ def running_sums(figure: RunningSums, canvas: Canvas) -> Any:
     ax.set(xlabel="Rank of the gene", ylabel="Running sum")
     _name_ends(ax, figure.directions)
     if len(curves) == 1:
-        style.title(ax, next(iter(curves)), figure.caption)
+        style.title(ax, next(iter(curves)), style.label(figure.caption, 66))
     else:
         style.legend(ax, keys, "above left", columns=2)
     return ax

@@ -99,6 +99,12 @@ def row_colours(top: TopSets) -> list[str]:
     return np.where(top.rows["is_down"], DOWN, UP).tolist()
 
 
+def counted_genes(count: int, top: TopSets) -> str:
+    """As in "12 genes in the leading edge"."""
+    text = f"{count} {top.genes_name}"
+    return text.replace("1 genes", "1 gene") if count == 1 else text
+
+
 def diverging() -> Any:
     """From the colour of down to that of up."""
     from matplotlib.colors import LinearSegmentedColormap

@@ -90,7 +90,7 @@ def dots(figure: SetDots, canvas: Canvas) -> Any:
     ax.set_xlabel(top.effect_name + meaning * bool(is_signed))
     style.colour_bar(ax, drawn, f"−log10 {top.significance_name}")
     keys = {
-        f"{genes} {top.genes_name}": ax.scatter([], [], area(genes), color=style.GREY)
+        style.counted_genes(genes, top): ax.scatter([], [], area(genes), color=style.GREY)
         for genes in sorted({rows["genes"].min(), most_genes})
     }
     if not significant.all():
