@@ -163,9 +163,9 @@ def hash_order(ids: Ids) -> NDArray[np.uint32]:
 
 
 def unversioned(ids: Ids) -> Ids:
-    if not (has_point := holding(ids, ".")).any():
-        return ids
-    return rewritten(ids, has_point & starting_with(ids, "ENX"), _without_version)
+    may_have_one = holding(ids, ".")
+    may_have_one[may_have_one] = starting_with(ids[may_have_one], "ENX")
+    return rewritten(ids, may_have_one, _without_version)
 
 
 def _without_version(name: str) -> str:

@@ -15,6 +15,8 @@ from setwise.data import ids
 #: Sums of squares of larger values, and their products, could overflow.
 LARGEST_VALUE = 1e30
 
+_CACHED_VALUES = 1 << 15
+
 #: Samples in rows: an array of doubles, or SciPy's compressed rows.
 Block = Any
 
@@ -48,7 +50,12 @@ class Ranges(NamedTuple):
 
     @classmethod
     def of(cls, values: Floats) -> Self:
-        widths = np.ptp(values, axis=1)
+        widths = np.empty(len(values))
+        for start in range(0, len(values), step := max(_CACHED_VALUES // values.shape[1], 1)):
+            rows = values[start : start + step]
+            # NumPy is slow along short rows, and quick across them.
+            rows = np.asfortranarray(rows) if step > values.shape[1] else rows
+            widths[start : start + step] = np.ptp(rows, axis=1)
         gappy = values[is_incomplete := np.isnan(widths)]
         widths[is_incomplete] = np.nan_to_num(np.fmax.reduce(gappy, 1) - np.fmin.reduce(gappy, 1))
         return cls(widths, is_incomplete)

@@ -73,8 +73,8 @@ def _evened(t: Floats, means: Floats) -> Floats:
     count = len(t)
     bands = min(max(count // _LEAST_IN_A_BAND, 1), _MOST_BANDS)
     shares = np.empty(count)
-    for band in np.array_split(np.argsort(means, kind="stable"), bands):
-        shares[band[np.argsort(t[band], kind="stable")]] = (np.arange(len(band)) + 0.5) / len(band)
+    for band in np.array_split(_core.descending(-means), bands):
+        shares[band[_core.descending(-t[band])]] = (np.arange(len(band)) + 0.5) / len(band)
     evened = np.empty(count)
     evened[np.lexsort((t, shares))] = np.sort(t)
     return evened

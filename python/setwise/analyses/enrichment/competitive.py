@@ -12,6 +12,7 @@ from setwise.base.arrays import Floats, Ids
 from setwise.base.errors import counted, listed
 from setwise.base.notes import Notes
 from setwise.base.options import Side
+from setwise.data import ids
 from setwise.data.sets import IndexedSets
 from setwise.engine import correlation, statistics
 from setwise.engine.correlation import Factors, Noise
@@ -77,15 +78,14 @@ class Competition:
         self, names: pd.Index, sets: IndexedSets, noise: Noise, runner: _core.Runner
     ) -> Factors:
         """A set of two halves takes the larger of their factors."""
-        factors, place_of = noise.factors(sets, runner), sets.place_of
+        factors = noise.factors(sets, runner)
 
-        def place(name: str) -> int:
-            if name in place_of:
-                return place_of[name]
-            halves = (place_of[name + ending] for ending in self.halves or ())
+        def larger_half(name: str) -> int:
+            halves = (sets.place_of[name + ending] for ending in self.halves or ())
             return max(halves, key=factors.variance.__getitem__)
 
-        places = np.array(list(map(place, names.tolist())))
+        places = ids.lookup(sets.names, ids.array(names))
+        places[places < 0] = list(map(larger_half, names[places < 0]))
         return Factors(*(field[places] for field in factors))
 
 
@@ -110,12 +110,27 @@ def _note_uncovered(names: pd.Index, noise: Noise, notes: Notes) -> None:
     )
 
 
+def by_group(tables: dict[str, pd.DataFrame], axis: str) -> pd.DataFrame:
+    """One table whose outer level names the group. `pd.concat` would sort all the rows' names."""
+    indexes = [table.index for table in tables.values()]
+    rows, names = ids.numbered(np.concatenate(list(map(ids.array, indexes))))
+    groups = np.repeat(np.arange(len(tables)), list(map(len, indexes)))
+    levels = [ids.index(list(tables)), ids.index(names)]
+    index = pd.MultiIndex(
+        levels, [groups, rows], names=[axis, indexes[0].name], verify_integrity=False
+    )
+    return pd.concat(tables.values(), ignore_index=True).set_axis(index)
+
+
 def stacked(parts: dict[str, Tested], axis: str, sets: IndexedSets) -> Tested:
     """Several groups' outcomes as one. `sets` are on all of their genes."""
-    rankings = pd.concat({name: part.ranking for name, part in parts.items()}, axis=1)
+    rankings = {
+        name: np.append(part.ranking, np.nan)[ids.lookup(part.sets.genes, sets.genes)]
+        for name, part in parts.items()
+    }
     return Tested(
-        table=pd.concat({name: part.table for name, part in parts.items()}, names=[axis]),
-        ranking=rankings.reindex(pd.Index(sets.genes, name="gene")),
+        table=by_group({name: part.table for name, part in parts.items()}, axis),
+        ranking=pd.DataFrame(rankings, pd.Index(sets.genes, name="gene")),
         sets=sets,
         notes=Notes.of_groups({name: part.notes for name, part in parts.items()}),
         is_uncovered=any(part.is_uncovered for part in parts.values()),

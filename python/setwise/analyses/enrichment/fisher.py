@@ -42,8 +42,9 @@ def _test_lists(
     p_value = statistics.p_from_log(ranked.log_p).reshape(by_list)
     columns: dict[str, Any] = {
         "set": ranked.sets,
-        "size": size,
-        "overlap": overlap,
+        # Narrow types, as many lists make millions of rows.
+        "size": size.astype(np.int32),
+        "overlap": overlap.astype(np.int32),
         "expected": size * (drawn / total),
         "odds_ratio": _odds_ratio(overlap, size, drawn, total),
         "p_value": p_value,

@@ -9,7 +9,13 @@ import pandas as pd
 
 from setwise import _core
 from setwise.analyses.enrichment import mixed
-from setwise.analyses.enrichment.competitive import Competition, Tested, noise_from, stacked
+from setwise.analyses.enrichment.competitive import (
+    Competition,
+    Tested,
+    by_group,
+    noise_from,
+    stacked,
+)
 from setwise.analyses.enrichment.enrich_result import CELL_TYPE, CONTRAST, EnrichSettings, group_of
 from setwise.analyses.enrichment.gene_tests import GeneTests, among_tested
 from setwise.base.arrays import Ids, Integers
@@ -176,7 +182,7 @@ def joined(outcomes: Outcomes, sets_on: Callable[[Ids], IndexedSets]) -> Joined:
     is_one = None in outcomes and len(parts) == 1
 
     def as_one(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-        return next(iter(tables.values())) if is_one else pd.concat(tables, names=[axis])
+        return next(iter(tables.values())) if is_one else by_group(tables, axis)
 
     tested = next(iter(parts.values())) if is_one else stacked(parts, axis, sets)
     studies = [outcome.study for outcome in outcomes.values()]
