@@ -68,7 +68,7 @@ def _processor_seconds():
     return sum(os.times()[:4]) + sum(sum(worker.cpu_times()[:2]) for worker in workers)
 
 
-def median_seconds(work, budget=1.5):
+def median_seconds(work, budget=1.0):
     """The median of up to 15 runs, or of as many as fit the budget."""
     return timed(work, budget).seconds
 
@@ -160,17 +160,28 @@ def _beside(peer, timing, ours):
 
 def _row(number, case, levels, *, alone):
     _files(case)
-    times, peaks = zip(*(_in_new_process(number, "ours", level) for level in levels), strict=True)
+    measured = [_in_new_process(number, "ours", level) for level in levels]
+    times, peaks = map(list, zip(*measured, strict=True))
+    widest = [times[0]]
+
+    def time_again():
+        # A slow minute of the host's must not decide a short call's figure.
+        if not alone and widest[0] < 0.5:
+            widest.append(_in_new_process(number, "ours", levels[0])[0])
+
     files = command = None
     if not alone and case.has_command:
         files = _in_new_process(number, "files")[0]
         with tempfile.TemporaryDirectory() as folder:
             command = _seconds_of(_command(case, f"{folder}/out"))
+    time_again()
+    rivals = [] if alone else case.peers
+    timings = [Timing(*_in_new_process(number, str(place))) for place in range(len(rivals))]
+    time_again()
+    times[0] = statistics.median(widest)
     compared = [
-        _beside(
-            peer, Timing(*_in_new_process(number, str(n))), [command] if case.as_command else times
-        )
-        for n, peer in enumerate([] if alone else case.peers)
+        _beside(peer, timing, [command] if case.as_command else times)
+        for peer, timing in zip(rivals, timings, strict=True)
     ]
     return [
         f"`{case.function.__name__}`",

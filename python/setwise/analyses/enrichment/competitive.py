@@ -86,7 +86,7 @@ class Competition:
 
         places = ids.lookup(sets.names, ids.array(names))
         places[places < 0] = list(map(larger_half, names[places < 0]))
-        return Factors(*(field[places] for field in factors))
+        return Factors._make(field[places] for field in factors)
 
 
 def noise_from(reference: Reference | None, genes: Ids, notes: Notes) -> Noise:
