@@ -205,20 +205,22 @@ impl Walk {
             let (bases, own) = buffer.split_at_mut(job.start * width);
             let (inherited, rest) = own.split_at_mut(job.inherited * width);
             let (held, padding) = rest.split_at_mut(further.len() * width);
+            padding[..(network::GRAIN - 1) * width].fill(u32::MAX);
             // The base's keys fall and the further ones will rise, which is what a merge takes.
             let rising = bases.chunks_exact(width).rev();
             for (key, copy) in rising.zip(inherited.chunks_exact_mut(width)) {
                 copy.copy_from_slice(key);
             }
-            let mut total = totals[job.depth];
+            // A sum of its own stays in a register. One that outlives the sort would not.
+            let mut added = S::f32s::splat(simd, 0.0);
             for (&gene, copy) in further.iter().zip(held.chunks_exact_mut(width)) {
                 let start = gene as usize * width;
                 let key = S::u32s::from_slice(simd, &keys[start..start + width]);
                 key.store_slice(copy);
-                total += format.weight::<S>(key);
+                added += format.weight::<S>(key);
             }
+            let total = totals[job.depth] + added;
             totals[job.depth + 1] = total;
-            padding[..(network::GRAIN - 1) * width].fill(u32::MAX);
             let stages = [(job.sort, job.inherited), (job.merge, 0)];
             for &(network, first) in &stages[..1 + usize::from(job.inherited > 0)] {
                 self.networks[network].sort(simd, &mut own[first * width..]);
