@@ -320,3 +320,7 @@ def test_ctrl_c_ends_the_command_by_that_signal(files):
 
 def test_a_misspelt_collection_gets_a_hint(files):
     assert "'hallmark' meant" in run("gsea x.tsv labels.tsv hallmarks", 2).stderr
+
+
+def test_a_name_too_long_for_a_file_of_sets_gets_a_message(files):
+    assert "Cannot read" in run(f"gsea x.tsv labels.tsv {'s' * 300}", 2).stderr

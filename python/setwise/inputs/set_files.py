@@ -1,8 +1,8 @@
 """Gene sets from a file or a DataFrame, or by the name of a collection."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeGuard, get_args
 
@@ -80,9 +80,8 @@ def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
 
     if names_collection(source):
         return by_terms(source, bundled(source, "human"), notes)
-    if isinstance(source, str) and not Path(source).exists():
-        for meant in get_close_matches(source.lower(), get_args(CollectionName), 1, 0.8):
-            raise InputError(f"There is no file {source}. Is the collection {meant!r} meant?")
+    if isinstance(source, str) and not os.path.lexists(source):
+        _refuse_misspelt_collection(source)
     if is_path(source) and suffix(source) == ".json":
         return by_terms(source, set_json.parse(source, read_text(source)), notes)
     by_ending = layout_by_ending(source) if is_path(source) else None
@@ -117,6 +116,13 @@ def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
     # A set's name may hold spaces, so a format that is known to have tabs is never cut at them.
     delimiters = "\t;," if by_ending else "\t;, "
     return interpret(source, "table of sets", read, notes, options.sheet, delimiters)
+
+
+def _refuse_misspelt_collection(word: str) -> None:
+    from difflib import get_close_matches
+
+    if meant := get_close_matches(word.lower(), get_args(CollectionName), 1, 0.8):
+        raise InputError(f"There is no file {word}. Is the collection {meant[0]!r} meant?")
 
 
 def _from_annotations(

@@ -199,9 +199,9 @@ def _table(
     lists: IndexedSets, sets: IndexedSets, alternative: Alternative, runner: _core.Runner
 ) -> pd.DataFrame:
     columns = fisher_columns(runner, lists.members, sets, alternative)
-    list_of_row = np.repeat(
-        np.arange(len(lists), dtype=np.min_scalar_type(-len(lists) - 1)), len(sets)
-    )
+    # pandas would copy wider codes into the narrowest signed type.
+    narrowest = np.min_scalar_type(-len(lists) - 1)
+    list_of_row = np.repeat(np.arange(len(lists), dtype=narrowest), len(sets))
     levels = [ids.index(lists.names), ids.index(sets.names)]
     codes = [list_of_row, columns.pop("set")]
     index = pd.MultiIndex(levels, codes, names=["list", "set"], verify_integrity=False)
