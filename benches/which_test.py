@@ -1,178 +1,143 @@
-"""False calls, power and the rank of the known pathway, on the studies of the benchmark folder.
+"""False calls and power of each test of sets: the tables of docs/which-test.md.
 
-    python benches/which_test.py [REPEATS]
+    python benches/which_test.py [PART...] [--repeats 8] [--seed 1]
 
-Each study is judged with an atlas that was built without its tissue. A null split draws two groups
-from a study's larger class, so that their labels mean nothing.
+The method's constants were tuned with seed 0, and on every other study of the small experiments.
+Each part's rows are kept in target/benches. The tools' tables need R, with DESeq2 and edgeR.
 """
 
-import sys
+import argparse
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import inputs
-import setwise as sw
-from setwise.annotation import atlas
-from setwise.data.loadings import Loadings
-from setwise.data.sets import membership
+import measures
+import trials
 
-sys.path.append(str(inputs.ROOT / "scripts"))
-import build_atlas
-
-FOLDER = inputs.DATA / "benchmark"
-#: GO has a hundred times the sets, so it gets this share of the hallmarks' repeats.
-GO_SHARE = 0.25
-#: The starts of the names of each tissue's studies, in the benchmark and in the atlas.
-TISSUES = {
-    "brain": "GSE1297 GSE16759 GSE19728 GSE21354 GSE5281 gtex_brain",
-    "blood": "GSE14924 GSE30153 GSE8762 montgomery pickrell tb_hiv newborn_blood whole_blood",
-    "muscle": "GSE19420 gtex_muscle",
-    "pancreas": "GSE22780",
-    "ovary": "GSE38666 ovary",
-    "prostate": "GSE6956 PRAD prostate",
-    "womb": "GSE7305 UCEC",
-    "bladder": "BLCA bladder",
-    "head and neck": "HNSC squamous",
-    "liver": "LIHC",
-    "lung": "LUAD LUSC lung",
-    "stomach": "STAD",
-}
+RATES = ["p < 0.05", "p < 0.001", "A discovery"]
+OURS = ["`enrich`", "`prerank`", "`ora`"]
+#: Counted once, with the tests as they were before they were tuned on these studies.
+FGSEAS_DISCOVERIES = inputs.ROOT / "benches/fgsea_discoveries.tsv"
+LEAST_CHANGED = 100
 
 
-@cache
-def noises():
-    return dict(build_atlas.studies_in(inputs.DATA))
-
-
-def use_atlas_without(tissue):
-    prefixes = tuple(TISSUES[tissue].split())
-    table = build_atlas.summarised(
-        v for name, v in noises().items() if not name.startswith(prefixes)
-    )
-    values = np.rint(table.to_numpy(np.float32) * atlas.STEPS) / atlas.STEPS
-    atlas.stored = lambda: (table.index.to_numpy(), Loadings(values, np.arange(len(table))))
-
-
-def camera(result):
-    """limma's camera with its default correlation of 0.01, on the same moderated t."""
-    genes, sets = result.genes.loc[result.ranking.index], result.sets.indexed
-    z = np.copysign(stats.norm.isf(genes["p_value"] / 2), genes["t"]).to_numpy()
-    size, total = sets.sizes, len(z)
-    shift = (membership(sets.members, total) @ z / size - z.mean()) * total / (total - size)
-    pooled = ((total - 1) * z.var(ddof=1) - shift**2 * size * (total - size) / total) / (total - 2)
-    t = shift / np.sqrt(pooled * ((1 + (size - 1) * 0.01) / size + 1 / (total - size)))
-    return pd.Series(2 * stats.t.sf(np.abs(t), total - 2), sets.names)
-
-
-def all_tests(expression, labels, sets, blocks=None):
-    """By test, its p-values from the strongest down, and its number of discoveries."""
-    shared = {"blocks": blocks, "threads": 1, "id_map": "none"}
-    plain = sw.enrich(expression, labels, sets, **shared)
-    ranked = sw.prerank(plain.genes, sets, threads=1, id_map="none").table
-    permuted = sw.gsea(expression, labels, sets, **shared).table
-    p_values = {
-        "`enrich`": plain.table["p_value"],
-        "`enrich`, mixed": sw.enrich(expression, labels, sets, alternative="mixed", **shared).table[
-            "p_value"
-        ],
-        "`prerank`": ranked["p_value"],
-        "fgsea's method": ranked["p_independent"].sort_values(),
-        "camera": camera(plain).sort_values(),
-        "`gsea`": permuted["p_value"].sort_values(kind="stable"),
-    }
-    found = {name: (stats.false_discovery_control(p) < 0.05).sum() for name, p in p_values.items()}
-    found["`gsea`"] = (permuted["fdr"] < 0.05).sum()
-    return {name: (p_values[name], found[name]) for name in p_values}
-
-
-def null_splits(expression, samples, collections, kind, repeats):
-    for name, sets in collections.items():
-        count = repeats if name == "hallmarks" else max(round(repeats * GO_SHARE), 1)
-        for side in (side for side in (3, 6) if 2 * side <= len(samples)):
-            for repeat in range(count):
-                chosen = np.random.default_rng([repeat, side, len(expression)]).permutation(samples)
-                labels = np.repeat(["a", "b"], side)
-                for test, (p, found) in all_tests(
-                    expression[chosen[: 2 * side]], labels, sets
-                ).items():
-                    yield {
-                        "test": test,
-                        "sets": name,
-                        "data": kind,
-                        "side": side,
-                        "p < 0.05": (p < 0.05).mean(),
-                        "p < 0.001": (p < 0.001).mean(),
-                        "A discovery": found > 0,
-                    }
-
-
-def judge_tissue(tissue, repeats):
+def _rows_of(measure, source):
     warnings.simplefilter("ignore")
     threadpool_limits(1)
-    hallmarks, kegg = sw.collection("hallmark"), sw.read_gene_sets(FOLDER / "kegg_2016.gmt")
-    collections = {"hallmarks": hallmarks, "GO": sw.collection("go_bp")}
-    if tissue == "yeast":
-        return judge_yeast(repeats), []
-    use_atlas_without(tissue)
-    nulls, real = [], []
-    for study in pd.read_csv(FOLDER / "studies.tsv", sep="\t").itertuples():
-        if not study.study.startswith(tuple(TISSUES[tissue].split())):
-            continue
-        expression = sw.read_expression(FOLDER / f"{study.study}.tsv.gz")
-        sheet = sw.read_samples(FOLDER / f"{study.study}.samples.tsv")
-        larger = sheet.index[sheet["group"] == sheet["group"].mode()[0]]
-        nulls += null_splits(expression, larger, collections, study.kind, repeats)
-        sets = hallmarks if study.kind == "counts" else kegg
-        blocks = sheet["block"] if study.paired else None
-        for test, (p, found) in all_tests(expression, sheet["group"], sets, blocks).items():
-            if study.kind == "counts":
-                real.append({"test": test, "found": found})
-            elif isinstance(study.target, str):
-                real.append({"test": test, "rank": p.rank(pct=True)[study.target]})
-    return nulls, real
+    trials.use_atlas_for(source)
+    return list(measure(source))
 
 
-def judge_yeast(repeats):
-    """No atlas knows yeast. Its sets are of genes that move together in the other strain."""
-    counts = sw.read_expression(inputs.DATA / "rnaseq/yeast_counts.tsv.gz")
-    sheet = sw.read_samples(inputs.DATA / "rnaseq/yeast_samples.tsv")
-    mutant, wild = (sheet.index[sheet["group"] == group] for group in ("Snf2", "WT"))
-    sets = {"hallmarks": sw.atlas_sets(counts[mutant], grid=(8, 8))}
-    rows = null_splits(counts, wild, sets, "yeast", 8 * repeats)
-    return [row | {"sets": "clusters"} for row in rows]
-
-
-def show(table, formats):
-    print(f"| {' | '.join([*table.index.names, *table.columns])} |")
-    print("|---" * (table.index.nlevels + table.shape[1]) + "|")
-    for key, row in table.iterrows():
-        cells = [*np.atleast_1d(key), *map(str.format, formats, row)]
-        print(f"| {' | '.join(map(str, cells))} |")
-    print()
-
-
-def main(repeats=8):
-    tissues = [*TISSUES, "yeast"]
+def measured(name, measure, sources):
     with ProcessPoolExecutor() as pool:
-        parts = list(pool.map(judge_tissue, tissues, [int(repeats)] * len(tissues)))
-    nulls, real = (pd.DataFrame([row for part in parts for row in part[i]]) for i in (0, 1))
-    shares, formats = ["p < 0.05", "p < 0.001", "A discovery"], ["{:.1%}", "{:.2%}", "{:.1%}"]
-    human = nulls[nulls["data"] != "yeast"].groupby("test", sort=False)[shares].mean()
-    by_test = real.groupby("test")
-    human["Fewest found"], human["Most found"] = by_test["found"].min(), by_test["found"].max()
-    human["Known pathway"] = by_test["rank"].median()
-    show(human, [*formats, "{:.0f}", "{:.0f}", "{:.1%}"])
-    ours = nulls[nulls["test"].str.contains("enrich|prerank")]
-    of_humans = ours[ours["data"] != "yeast"]
-    for cases in (ours.groupby(["test", "sets", "data"]), of_humans.groupby(["test", "side"])):
-        show(cases[shares].mean().assign(Splits=cases.size()), [*formats, "{:.0f}"])
+        parts = pool.map(partial(_rows_of, measure), sources)
+        rows = pd.DataFrame([row for part in parts for row in part])
+    rows.to_csv(inputs.MADE / f"{name}.tsv", sep="\t", index=False)
+    return rows
 
+
+def show(table):
+    table = table.fillna("").reset_index()
+    lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    print(*(f"| {' | '.join(map(str, line))} |" for line in lines), "", sep="\n", flush=True)
+
+
+def with_errors(rows, by):
+    """Percentages, each with its standard error over the trials."""
+    groups = rows.groupby(by, sort=False)[RATES]
+    means, errors = groups.mean() * 100, groups.sem() * 100
+    digits = dict(zip(RATES, (1, 2, 1), strict=True))
+    cells = {
+        rate: [f"{m:.{n}f} ± {e:.{n}f}" for m, e in zip(means[rate], errors[rate], strict=True)]
+        for rate, n in digits.items()
+    }
+    return pd.DataFrame(cells, means.index).assign(Trials=groups.size())
+
+
+def false_calls(repeats, seed):
+    sources = [*trials.OTHER_SPECIES, *trials.catalogue(trials.LARGE).index]
+    rows = measured(
+        "false_calls", partial(measures.false_calls, repeats=repeats, seed=seed), sources
+    )
+    human = rows[rows["species"] == "human"]
+    show(with_errors(human, ["signal", "test", "sets"]).sort_index())
+    others = rows[(rows["species"] != "human") & rows["test"].isin(OURS)]
+    show(with_errors(others, ["signal", "test", "species", "sets"]).sort_index())
+
+
+def tables(repeats, seed):
+    large = trials.catalogue(trials.LARGE)
+    measure = partial(measures.false_calls_in_tables, repeats=repeats, seed=seed)
+    rows = measured("tables", measure, large.index[large["kind"] == "counts"])
+    if len(rows):
+        show(
+            with_errors(
+                rows[rows["test"].isin(OURS)], ["signal", "test", "tool", "sets"]
+            ).sort_index()
+        )
+
+
+def small(*_):
+    studies = trials.catalogue(trials.SMALL).index
+    rows = measured("small", measures.small_experiment, studies)
+    fgseas = pd.read_csv(FGSEAS_DISCOVERIES, sep="\t", index_col=0).stack()
+    before = fgseas[list(zip(rows["study"], rows["sets"], strict=True))].replace(0, np.nan)
+    rows["Kept"], rows["The same sets"] = (rows[n] / before.to_numpy() for n in ("found", "shared"))
+    for part in (rows, rows[~rows["study"].isin(studies[::2])]):
+        by_test = part.groupby(["test", "sets"], sort=False)
+        table = by_test[["Kept", "The same sets"]].median().map("{:.0%}".format)
+        table["None found"] = by_test["found"].agg(
+            lambda found: f"{(found == 0).sum()} of {len(found)}"
+        )
+        clear = part[(part["changed"] >= LEAST_CHANGED) & (part["sets"] == "hallmarks")]
+        expected = clear.groupby(["test", "sets"])
+        table["Expected"] = expected["expected"].agg(
+            lambda is_found: f"{is_found.sum()} of {len(is_found)}"
+        )
+        table["Its rank"] = expected["rank"].median().map("{:.0%}".format)
+        show(table)
+
+
+def seeds(*_):
+    rows = measured("seeds", measures.seeds_agree, trials.catalogue(trials.SMALL).index)
+    show(rows.groupby("sets")["agreement"].agg(["min", "median"]).map("{:.0%}".format))
+
+
+def replication(repeats, seed):
+    large = trials.catalogue(trials.LARGE)
+    measure = partial(measures.replication, repeats=repeats, seed=seed)
+    rows = measured("replication", measure, ["yeast", *large.index[large["kind"] == "counts"]])
+    trial = ["study", "repeat", "sets"]
+    fgseas = rows[rows["test"] == "fgsea's method"].set_index(trial)["found"].replace(0, np.nan)
+    rows["kept"] = rows["found"] / rows.join(fgseas.rename("of"), trial)["of"]
+    groups = rows.groupby(["species", "sets", "test"], sort=False)
+    table = {
+        "Kept": groups["kept"].median(),
+        "Wrong sign": groups["wrong"].sum() / groups["found"].sum(),
+    }
+    show(pd.DataFrame(table).map("{:.1%}".format))
+
+
+def large(*_):
+    rows = measured("large", measures.large_study, trials.catalogue(trials.LARGE).index)
+    table = rows.groupby("test", sort=False)["found"].agg(["min", "max"]).astype(int)
+    show(table.join(rows.pivot_table("rank", "test", "kind", "median").map("{:.1%}".format)))
+
+
+PARTS = {part.__name__: part for part in (false_calls, tables, small, seeds, replication, large)}
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--repeats", type=int, default=8)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    for tissue in trials.TISSUES:
+        trials.atlas_file(tissue)
+    for name in arguments.parts:
+        PARTS[name](arguments.repeats, arguments.seed)
