@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Self, final
+from typing import Protocol, Self, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,7 @@ __all__ = [
     "Source",
     "Squares",
     "Statistic",
+    "Sums",
     "Survey",
     "Sweeps",
     "Tally",
@@ -58,6 +59,7 @@ __all__ = [
     "rank_sums",
     "similar_pairs",
     "slopes",
+    "sum_tails",
     "summed_squares",
     "survey",
 ]  # fmt: skip
@@ -266,6 +268,25 @@ def summed_squares(
 def descending(values: _F64) -> _U32: ...
 
 @final
+class Sums:
+    def __new__(cls, z: _F64, noise_share: _F64) -> Self: ...
+    def __getnewargs__(self) -> tuple[_F64, _F64]: ...
+    @property
+    def z(self) -> _F64: ...
+    @property
+    def noise_share(self) -> _F64: ...
+
+def sum_tails(
+    runner: Runner,
+    scores: Sequence[_F64],
+    bands: _U8,
+    noise: Sequence[float],
+    sets: Sets,
+    weights: _F64 | None,
+    falls: _Bool,
+) -> Sums: ...
+
+@final
 class Enrichments:
     def __new__(cls, score: _F64, walked: _I64, leading_edges: Sets) -> Self: ...
     def __getnewargs__(self) -> tuple[_F64, _I64, Sets]: ...
@@ -304,8 +325,10 @@ class Ranking:
 
 @final
 class Overlaps:
-    def __new__(cls, sets: _U32, log_p: _F64, shared: Sets) -> Self: ...
-    def __getnewargs__(self) -> tuple[_U32, _F64, Sets]: ...
+    def __new__(cls, sets: _U32, log_p: _F64, log_independent: _F64, shared: Sets) -> Self: ...
+    def __getnewargs__(self) -> tuple[_U32, _F64, _F64, Sets]: ...
+    @property
+    def log_independent(self) -> _F64: ...
     @property
     def sets(self) -> _U32: ...
     @property
@@ -316,7 +339,21 @@ class Overlaps:
 def log_fisher_tails(
     runner: Runner, overlap: _I64, marked: _I64, drawn: _I64, total: _I64
 ) -> _F64: ...
-def rank_overlaps(runner: Runner, lists: Sets, sets: Sets, genes: int, fewer: bool) -> Overlaps: ...
+
+@type_check_only
+class _Noise(Protocol):
+    @property
+    def correlations(self) -> _F64: ...
+    @property
+    def df(self) -> _F64: ...
+    @property
+    def spreads(self) -> _F64: ...
+    @property
+    def bands(self) -> Sequence[_U8]: ...
+
+def rank_overlaps(
+    runner: Runner, lists: Sets, sets: Sets, genes: int, fewer: bool, noise: _Noise | None
+) -> Overlaps: ...
 
 @final
 class Pairs:

@@ -3,10 +3,11 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use setwise_core::preranked::{self, Settings};
 use setwise_core::running_sum::{self, Reading};
+use setwise_core::saddlepoint;
 
 use crate::record::{Stored, record};
 use crate::runner::Runner;
-use crate::sets::Sets;
+use crate::sets::{Sets, check_below};
 use crate::{Vector, column, named};
 
 pub fn reading_named(name: &str) -> PyResult<Reading> {
@@ -97,4 +98,35 @@ impl Ranking {
             is_bound: column(py, &found, |estimate| estimate.is_bound).unbind(),
         })
     }
+}
+
+record! {
+    /// Each set's `saddlepoint::Sum`.
+    Sums {
+        z: Stored<f64>,
+        noise_share: Stored<f64>,
+    }
+}
+
+#[pyfunction]
+pub fn sum_tails(
+    runner: &Runner,
+    scores: [PyReadonlyArray1<f64>; 2],
+    bands: PyReadonlyArray1<u8>,
+    noise: Vec<f64>,
+    sets: &Sets,
+    weights: Option<PyReadonlyArray1<f64>>,
+    falls: PyReadonlyArray1<bool>,
+) -> PyResult<Sums> {
+    let (py, bands, falls) = (bands.py(), bands.as_slice()?, falls.as_slice()?);
+    check_below(sets.0.members(), bands.len())?;
+    let scores = [scores[0].as_slice()?, scores[1].as_slice()?];
+    let genes = saddlepoint::Genes { scores, bands, noise: &noise };
+    let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+    let found =
+        runner.run(py, |context| saddlepoint::sums(context, &genes, &sets.0, weights, falls))?;
+    Ok(Sums {
+        z: column(py, &found, |sum| sum.z).unbind(),
+        noise_share: column(py, &found, |sum| sum.noise_share).unbind(),
+    })
 }

@@ -1,10 +1,8 @@
-//! Fisher's exact test, in log space, and the overlaps that it is applied to.
+//! Fisher's exact test, in log space.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
-use crate::ranks::descending;
-use crate::sets::Sets;
 use crate::{Context, Outcome};
 
 /// `drawn` of `total` things were picked, `marked` are of interest, and `overlap` are both.
@@ -17,9 +15,9 @@ pub struct Table {
 }
 
 impl Table {
-    /// The same draw, with interest in the things that are not marked.
-    fn complement(self) -> Self {
-        Self { overlap: self.drawn - self.overlap, marked: self.total - self.marked, ..self }
+    /// The same things, with those that were left as the ones that were drawn.
+    pub(crate) fn unpicked(self) -> Self {
+        Self { overlap: self.marked - self.overlap, drawn: self.total - self.drawn, ..self }
     }
 
     /// ln of the chance of this overlap or a larger one. O(its standard deviation).
@@ -30,7 +28,7 @@ impl Table {
         }
         // Terms must fall for the sum to be short, so the bulk is found from the other side.
         if k * total < m * n {
-            let fewer = Self { overlap: self.overlap - 1, ..self }.complement();
+            let fewer = Self { overlap: self.overlap - 1, ..self }.unpicked();
             return libm::log1p(-libm::exp(fewer.log_right_tail()));
         }
         let (mut term, mut sum, mut at) = (1.0, 1.0, k);
@@ -88,52 +86,6 @@ pub fn log_right_tails(
         Ok(())
     })?;
     Ok(tails)
-}
-
-/// The sets against each list, a list after another and the smallest p-value first.
-pub struct Overlaps {
-    pub sets: Vec<u32>,
-    pub log_p: Vec<f64>,
-    /// The genes in both, in the set's order.
-    pub shared: Sets,
-}
-
-/// Tests for more overlap than chance would give, or for `fewer`. O(members) a list.
-pub fn rank_overlaps(
-    context: &Context,
-    lists: &Sets,
-    sets: &Sets,
-    genes: usize,
-    fewer: bool,
-) -> Outcome<Overlaps> {
-    let by_list = context.map(lists.len(), |list| {
-        let mut listed = vec![false; genes];
-        lists.get(list).iter().for_each(|&gene| listed[gene as usize] = true);
-        let shared = sets.retain(|gene| listed[gene as usize]);
-        // Sets of one size share a handful of overlaps.
-        let mut known: Vec<Vec<f64>> = vec![Vec::new(); sets.largest() + 1];
-        let strength = |(set, shared): (&[u32], &[u32])| {
-            let [overlap, marked, drawn, total] =
-                [shared.len(), set.len(), lists.get(list).len(), genes].map(|n| n as u32);
-            let (table, known) = (Table { overlap, marked, drawn, total }, &mut known[set.len()]);
-            known.resize(known.len().max(shared.len() + 1), f64::NAN);
-            if known[shared.len()].is_nan() {
-                known[shared.len()] =
-                    if fewer { table.complement() } else { table }.log_right_tail();
-            }
-            -known[shared.len()]
-        };
-        let strengths: Vec<f64> = sets.iter().zip(shared.iter()).map(strength).collect();
-        let order = descending(&strengths);
-        let log_p = order.iter().map(|&set| -strengths[set as usize]).collect();
-        context.advance(1);
-        Ok(Overlaps { shared: shared.select(&order), sets: order, log_p })
-    })?;
-    Ok(Overlaps {
-        sets: by_list.iter().flat_map(|list| &list.sets).copied().collect(),
-        log_p: by_list.iter().flat_map(|list| &list.log_p).copied().collect(),
-        shared: Sets::concat(by_list.iter().map(|list| &list.shared)),
-    })
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Special functions.
 
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, TAU};
+
 /// The argument above which the asymptotic series below are good to about 1e-14.
 const SERIES_FROM: f64 = 16.0;
 
@@ -27,6 +29,41 @@ pub fn inverse_trigamma(y: f64) -> f64 {
         if trigamma(middle) > y { low = middle } else { high = middle }
     }
     low
+}
+
+pub fn log_normal_density(z: f64) -> f64 {
+    -0.5 * (z * z + libm::log(TAU))
+}
+
+/// ln of the chance that a standard normal variable is over `z`.
+pub fn log_normal_tail(z: f64) -> f64 {
+    if z < 30.0 {
+        return libm::log(0.5 * libm::erfc(z * FRAC_1_SQRT_2));
+    }
+    let r = 1.0 / (z * z);
+    log_normal_density(z) + libm::log((1.0 - r * (1.0 - 3.0 * r * (1.0 - 5.0 * r))) / z)
+}
+
+/// The inverse of [`log_normal_tail`], by Newton's method.
+pub fn normal_score(log_p: f64) -> f64 {
+    if log_p > -LN_2 {
+        return -normal_score(libm::log(-libm::expm1(log_p)).min(-LN_2));
+    }
+    let square = -2.0 * log_p;
+    let mut z = (square - libm::log(TAU * square)).max(0.0).sqrt();
+    for _ in 0..4 {
+        let log_tail = log_normal_tail(z);
+        z += (log_tail - log_p) * libm::exp(log_tail - log_normal_density(z));
+    }
+    z
+}
+
+/// The normal score with the tail of Student's `t`, by Hill's (1970) series.
+pub fn normal_score_of_t(t: f64, df: f64) -> f64 {
+    let (a, b) = (df - 0.5, 48.0 * (df - 0.5).powi(2));
+    let y = a * libm::log1p(t * t / df);
+    let second = -(((0.4 * y + 3.3) * y + 24.0) * y + 85.5) / (0.8 * y * y + 100.0 + b);
+    ((1.0 + (y + 3.0 + second) / b) * y.sqrt()).copysign(t)
 }
 
 /// A table of ln n!, for binomial coefficients.
@@ -65,6 +102,23 @@ mod tests {
         assert!((trigamma(1.0) - PI * PI / 6.0).abs() < 1e-13);
         for x in [0.05, 0.7, 3.0, 400.0] {
             assert!((inverse_trigamma(trigamma(x)) / x - 1.0).abs() < 1e-10);
+        }
+    }
+
+    #[test]
+    fn normal_scores_and_tails_undo_each_other() {
+        assert!((normal_score(libm::log(0.025)) - 1.959_963_984_540_054).abs() < 1e-10);
+        for z in [-3.0, -0.01, 0.0, 0.4, 1.0, 8.0, 29.9, 30.1, 200.0] {
+            assert!((normal_score(log_normal_tail(z)) - z).abs() < 1e-8, "{z}");
+        }
+    }
+
+    #[test]
+    fn students_t_has_its_tabulated_tails() {
+        for (t, df, p) in
+            [(2.776_445, 4.0, 0.025), (4.317_791, 12.0, 0.0005), (1.959_964, 1e12, 0.025)]
+        {
+            assert!((log_normal_tail(normal_score_of_t(t, df)).exp() / p - 1.0).abs() < 1e-3);
         }
     }
 }
