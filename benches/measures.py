@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -113,6 +114,31 @@ def rates(table):
         "p < 0.001": (table["p_value"] < 0.001).mean(),
         "A discovery": float(len(called(table)) > 0),
     }
+
+
+def weighted_sets(source, repeats, seed):
+    """False calls in a large study, or the discoveries of a small one."""
+    regulons = sw.read_gene_sets(inputs.DATA / "sets/dorothea.csv.gz")
+    if source in trials.catalogue(trials.SMALL).index:
+        studies = [("real", 0, trials.whole(trials.SMALL, source))]
+    else:
+        studies = trials.null_trials(source, repeats, seed)
+    for signal, _, trial in studies:
+        result = of_samples(sw.enrich, trial, regulons)
+        independent = len(called(with_p(result.table, result.table["p_independent"])))
+        ranked = sw.prerank(result.genes, regulons, **SHARED)
+        for test, table in {"`enrich`": result.table, "`prerank`": ranked.table}.items():
+            kept = len(called(table)) / independent if independent else np.nan
+            yield {"signal": signal, "test": test, "kept": kept} | rates(table)
+
+
+def cells_by_donor(sets):
+    """Every split of eight donors' control cells in two."""
+    counts, samples = sw.pseudobulk(inputs.B_CELLS, ["donor", "condition"])
+    controls = samples.index[samples["condition"] == "ctrl"]
+    for others in combinations(controls[1:], 4):
+        labels = pd.Series(np.where(controls.isin(others), "case", "control"), controls)
+        yield {"sets": sets} | rates(sw.enrich(counts[controls], labels, sets, **SHARED).table)
 
 
 def tool_tables(trial, name):

@@ -70,6 +70,22 @@ def false_calls(repeats, seed):
     show(with_errors(others, ["signal", "test", "species", "sets"]).sort_index())
 
 
+def weighted(repeats, seed):
+    sources = [
+        name for folder in (trials.LARGE, trials.SMALL) for name in trials.catalogue(folder).index
+    ]
+    rows = measured(
+        "weighted", partial(measures.weighted_sets, repeats=repeats, seed=seed), sources
+    )
+    is_real = rows["signal"] == "real"
+    show(with_errors(rows[~is_real], ["signal", "test"]))
+    show(rows[is_real].groupby("test")[["kept"]].median().map("{:.0%}".format))
+
+
+def cells(*_):
+    show(with_errors(measured("cells", measures.cells_by_donor, ["hallmark", "go_bp"]), ["sets"]))
+
+
 def tables(repeats, seed):
     large = trials.catalogue(trials.LARGE)
     measure = partial(measures.false_calls_in_tables, repeats=repeats, seed=seed)
@@ -129,7 +145,10 @@ def large(*_):
     show(table.join(rows.pivot_table("rank", "test", "kind", "median").map("{:.1%}".format)))
 
 
-PARTS = {part.__name__: part for part in (false_calls, tables, small, seeds, replication, large)}
+PARTS = {
+    part.__name__: part
+    for part in (false_calls, weighted, cells, tables, small, seeds, replication, large)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()

@@ -70,7 +70,7 @@ def test_each_cell_type_is_tested_as_its_own_paired_sums_are(cells):
     with pytest.warns(sw.SetwiseWarning, match="'rare' was not tested"):
         result = sw.enrich(cells, by="cell_type", **TEST)
     assert result.group_names == ("B", "T")
-    assert result.table.query("p_adjusted < 0.05").index.tolist() == [("B", "up")]
+    assert result.table.query("p_adjusted < 0.01").index.tolist() == [("B", "up")]
     assert "rare" in result.dropped["item"].tolist()
     counts, samples = sw.pseudobulk(cells[cells.obs["cell_type"] == "B"], ["donor", "condition"])
     expected = sw.enrich(counts, samples, SETS, label_column="condition", blocks="donor").table

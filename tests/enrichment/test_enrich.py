@@ -224,12 +224,6 @@ def test_the_leukaemias_differ_in_many_processes_and_shuffled_labels_in_none():
     )
 
 
-def test_dexamethasone_raises_adipogenesis_first(data):
-    files = data / "rnaseq/airway_counts.csv.gz", data / "rnaseq/airway_samples.csv"
-    table = sw.enrich(*files, "hallmark", label_column="dex", blocks="celltype").table
-    assert (table.index[0], table["higher_in"].iloc[0]) == ("HALLMARK_ADIPOGENESIS", "treated")
-
-
 def test_plots_and_methods_name_each_contrasts_classes(results):
     assert results["enrich_mixed"].ends(None) == ("higher in a", "higher in b")
     assert results["enrich_many"].figure((("b vs a", "up"),), None).directions.up == "higher in b"

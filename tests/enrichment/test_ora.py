@@ -30,7 +30,7 @@ def test_matches_scipy(seed, total, alternative):
         ]
         expected = stats.fisher_exact(counts, alternative)
         assert set(row["genes"]) == shared
-        assert row["p_value"] == pytest.approx(expected.pvalue, rel=1e-9, abs=1e-300)
+        assert row["p_independent"] == pytest.approx(expected.pvalue, rel=1e-9, abs=1e-300)
         assert row["odds_ratio"] == pytest.approx(np.nan_to_num(expected.statistic, posinf=np.inf))
         assert row["expected"] == pytest.approx(size * len(listed) / total)
     assert table["p_value"].is_monotonic_increasing
@@ -63,4 +63,5 @@ def test_random_lists_hold_the_level():
         made_up.random_sets(names, 50, (100, 400), 1),
         background=names,
     ).table
-    assert 0.025 < (table["p_value"] < 0.05).mean() < 0.055
+    assert 0.025 < (table["p_independent"] < 0.05).mean() < 0.055
+    assert (table["p_value"] < 0.05).mean() < 0.055

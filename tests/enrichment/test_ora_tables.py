@@ -30,10 +30,15 @@ def table():
     return frame.assign(padj=np.r_[false_discovery_control(p_value[:380]), [np.nan] * 20])
 
 
+def fishers(result):
+    """What does not depend on the table's other figures."""
+    return result.table.drop(columns=["p_value", "p_adjusted"]).sort_index()
+
+
 def test_a_table_gives_up_and_down_lists_among_its_tested_genes(table):
     expected = sw.ora({"up": GENES[:25], "down": GENES[30:50]}, SETS, background=GENES[:380])
     result = sw.ora(table, SETS)
-    made_up.assert_same(result.table, expected.table)
+    made_up.assert_same(fishers(result), fishers(expected))
     assert result.table.at[("up", "rising"), "fold_enrichment"] == pytest.approx(380 / 30)
     assert sw.ora(table.drop(columns="padj"), SETS).lists["down"] == tuple(GENES[30:50])
     assert len(sw.ora(table, SETS, min_log_fold=2).lists["up"]) == 10
@@ -60,7 +65,9 @@ def test_a_table_of_hits_needs_a_background(table):
     hits = table.query("padj < 0.05")
     with pytest.raises(sw.InputError, match="background="):
         sw.ora(hits, SETS)
-    made_up.assert_same(sw.ora(hits, SETS, background=GENES[:380]).table, sw.ora(table, SETS).table)
+    made_up.assert_same(
+        fishers(sw.ora(hits, SETS, background=GENES[:380])), fishers(sw.ora(table, SETS))
+    )
 
 
 def test_the_whole_background_is_no_list():

@@ -72,7 +72,9 @@ def test_real_studies_come_down_to_few_themes(data):
     study = data / "benchmark/LUAD.tsv.gz", data / "benchmark/LUAD.samples.tsv"
     themes = sw.enrich(*study, "go_bp", label_column="group", blocks="block").themes()
     assert 4 * len(themes) < themes["sets"].sum()
-    up = sw.ora(data / "rnaseq/airway_deseq2.csv.gz", "go_bp").themes().loc["up"]
+    up = (
+        sw.ora(data / "rnaseq/airway_deseq2.csv.gz", "go_bp", correlation="none").themes().loc["up"]
+    )
     assert up.index.str.contains("glucocorticoid").any()
 
 

@@ -33,7 +33,7 @@ _Settings = TypeVar("_Settings", bound=Settings)
 
 INDEPENDENCE = (
     "This test takes genes to be independent. They are not, so its p-values are too small for sets"
-    " of co-expressed genes. enrich and prerank allow for that by default."
+    " of co-expressed genes. enrich, prerank and ora allow for that by default."
 )
 
 

@@ -4,11 +4,13 @@ from functools import cache
 
 import numpy as np
 
+from setwise import _core
 from setwise.annotation import bundle
 from setwise.annotation.kinds import kind_of
 from setwise.base.arrays import Ids, Integers
 from setwise.data import ids
 from setwise.data.loadings import Loadings
+from setwise.data.sets import encode
 
 #: A loading is stored as a byte, in this many steps from 0 to 1.
 STEPS = 127
@@ -30,6 +32,15 @@ def loadings_of(names: Ids) -> Loadings:
     row_of_gene = np.full(len(bundle.names("human", "entrez")) + 1, -1)
     row_of_gene[genes[loadings.known]] = np.flatnonzero(loadings.known)
     return loadings.of_genes(row_of_gene[_human_genes(names)])
+
+
+def hallmarks_among(loadings: Loadings) -> _core.Sets:
+    """As places among the genes whose rows of the atlas are `loadings`."""
+    sizes, members = bundle.column("hallmark", "size"), bundle.column("hallmark_genes", "gene")
+    place_of_gene = np.full(len(bundle.names("human", "entrez")), -1)
+    place_of_gene[stored()[0][loadings.row_of[loadings.known]]] = np.flatnonzero(loadings.known)
+    sets = encode(sizes.to_numpy(), members.to_numpy()).renumber(place_of_gene)
+    return sets.select(np.flatnonzero(sets.sizes()))
 
 
 def _human_genes(names: Ids) -> Integers:

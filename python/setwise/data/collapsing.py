@@ -24,6 +24,9 @@ class Collapse:
         rows, genes = _named_rows(names if aliases is None else aliases, names, id_map, notes)
         codes, self.genes = ids.numbered(genes)
         ids.warn_of_dates(self.genes, "the data", notes)
+        #: Each row's place in `genes`, or -1.
+        self.places = np.full(len(names), -1)
+        self.places[rows] = codes
         is_repeat = np.bincount(codes)[codes] > 1
         self._lone_rows, self._lone_genes = rows[~is_repeat], codes[~is_repeat]
         # Taking probes in a fixed order keeps ties and rounding from depending on the file's.

@@ -1,19 +1,20 @@
 """P-values that allow for the correlation of the noise on a set's genes.
 
-The null hypothesis is that the true changes of a set's genes are like those of random genes. Only
-the noise on them is correlated, so only its share of the variance is inflated. docs/enrich.md has
-the steps and their names.
+The null hypothesis is that the true changes of a set's genes are like those of random genes of like
+mean. Only the noise on them is correlated, so only its share of the variance is inflated.
+docs/enrich.md has the steps and their names.
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from setwise import _core
-from setwise.base.arrays import Floats, Mask
+from setwise.base.arrays import Floats, Integers, Mask
 from setwise.data.loadings import Loadings
 from setwise.data.sets import IndexedSets
+from setwise.data.spread import LEAST_SPREAD, Spread, centred
 from setwise.engine.statistics import SMALLEST_P
 
 #: The atlas is worth this many degrees of freedom alone, and this many beside a study's own.
@@ -22,17 +23,32 @@ ATLAS_ALONE, ATLAS_AS_PRIOR = 12, 8
 ATLAS_MARGIN = 1.15
 #: A reference speaks for a set if it has this many of its genes, and this share of them.
 _LEAST_KNOWN, _LEAST_KNOWN_SHARE = 3, 0.25
-#: About the median of the hallmarks in the atlas, and twice that of GO's processes.
+#: About the median of GO's processes in yeast, the worm and Arabidopsis.
 TYPICAL_CORRELATION = 0.05
+#: Some sets are ten times as tight, so it is worth little. Weighed as the atlas is, it let 18% of
+#: yeast's clusters reach 0.05 with no signal.
+TYPICAL_ALONE, TYPICAL_AS_PRIOR = 4, 1
+#: A set gauges the atlas against a study if its F in the atlas is over this.
+_LEAST_GAUGE = 2
+#: A study's residual degree of freedom weighs this much against a ratio of 1 to the atlas.
+_WEIGHT_OF_A_DF = 0.75
+#: A gene's strength is a half at this many standard deviations of the scores.
+_HALF_STRENGTH = 0.85
+#: A gene that goes the other way takes away this share of its strength.
+_AGAINST = 0.6
 
 
 class Factors(NamedTuple):
     #: F: the variance of a set's mean noise, over what it would be for independent genes.
     variance: Floats
-    #: k: how sure that is.
-    freedom: Floats
+    #: k: its degrees of freedom.
+    df: Floats
     #: Whether the reference has enough of the set's genes.
     covered: Mask
+
+    @property
+    def coverage(self) -> float:
+        return float(self.covered.mean())
 
 
 @dataclass(frozen=True)
@@ -41,54 +57,78 @@ class Noise:
 
     #: From the atlas, or from other samples.
     reference: Loadings | None
-    reference_freedom: float = ATLAS_ALONE
-    #: What the reference's correlations are multiplied by, where nothing else is known.
-    margin: float = 1
-    #: The study's own, each gene's over its moderated deviation.
+    reference_df: float = ATLAS_ALONE
+    #: What the reference's correlations are multiplied by.
+    scale: float = 1
+    #: The study's own, each gene's over its moderated standard deviation.
     residuals: Loadings | None = None
-    residual_freedom: float = 0
-    #: Those of the sets, if they were worked out ahead for several rankings.
-    shared_factors: Factors | None = None
+    residual_df: float = 0
+
+    def of_genes(self, places: Integers) -> Self:
+        return replace(
+            self,
+            reference=self.reference and self.reference.of_genes(places),
+            residuals=self.residuals and self.residuals.of_genes(places),
+        )
+
+    def scaled_to_residuals(self, gauges: _core.Sets, runner: _core.Runner) -> Self:
+        """With the reference as strong as the study's own correlations, on fixed sets.
+
+        The atlas is of tissues, whose genes move together more than a cell line's do.
+        """
+        correlation, covered = self._borrowed(gauges, None, runner)
+        borrowed = 1 + (gauges.sizes() - 1) * correlation
+        ratios = (self._own(gauges, None, runner) / borrowed)[covered & (borrowed > _LEAST_GAUGE)]
+        if len(ratios) == 0:
+            return replace(self, scale=1)
+        weight = _WEIGHT_OF_A_DF * self.residual_df
+        return replace(self, scale=float(weight * ratios.mean() + 1) / (weight + 1))
 
     def factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
-        if self.shared_factors is not None:
-            return self.shared_factors
         # Sums in one order do not depend on how a set was written.
         sets = sets.ranked(np.arange(len(sets.genes), dtype=np.uint32))
         weights = None if sets.weights is None else sets.unit_weights
-        borrowed, covered = self._borrowed(sets.members, weights, runner)
+        correlation, covered = self._borrowed(sets.members, weights, runner)
+        partners = sets.sizes - 1.0
+        if weights is not None:
+            partners = np.maximum(_by_set(np.abs(weights), sets.members) ** 2 - 1, 0)
+        prior = 1 + partners * self.scale * np.where(covered, correlation, TYPICAL_CORRELATION)
         if self.residuals is None:
-            variance = 1 + (borrowed - 1) * self.margin
-            return Factors(variance, np.full(len(variance), self.reference_freedom), covered)
-        together, apart = _squares(self.residuals, sets.members, weights, runner)
-        own = together / np.maximum(apart, SMALLEST_P)
-        weight = covered * min(self.reference_freedom, ATLAS_AS_PRIOR)
-        freedom = weight + self.residual_freedom
-        variance = (weight * borrowed + self.residual_freedom * own) / freedom
-        return Factors(np.maximum(variance, 1), freedom, covered)
+            return Factors(prior, np.where(covered, self.reference_df, TYPICAL_ALONE), covered)
+        own = self._own(sets.members, weights, runner)
+        weight = np.where(covered, min(self.reference_df, ATLAS_AS_PRIOR), TYPICAL_AS_PRIOR)
+        weight *= self.reference is not None
+        df = weight + self.residual_df
+        return Factors(np.maximum((weight * prior + self.residual_df * own) / df, 1), df, covered)
+
+    def _own(self, sets: _core.Sets, weights: Floats | None, runner: _core.Runner) -> Floats:
+        assert self.residuals is not None
+        together, apart = _squares(self.residuals, sets, weights, runner)
+        return together / np.maximum(apart, SMALLEST_P)
 
     def _borrowed(
         self, sets: _core.Sets, weights: Floats | None, runner: _core.Runner
     ) -> tuple[Floats, Mask]:
-        """With weights, a pair counts by their product, so genes of opposite signs cancel."""
+        """Each set's mean correlation in the reference, and whether that has enough of its genes.
+
+        With weights, a pair counts by their product, so genes of opposite signs cancel.
+        """
         sizes = sets.sizes()
-        if self.reference is None:
-            return np.ones(len(sizes)), np.zeros(len(sizes), bool)
-
-        def summed(terms: Floats | Mask) -> Floats:
-            return np.add.reduceat(terms, sets.offsets()[:-1], dtype=float)
-
+        if self.reference is None or len(sizes) == 0:
+            return np.zeros(len(sizes)), np.zeros(len(sizes), bool)
         is_known = self.reference.known[sets.members()]
-        known = summed(is_known)
+        known = _by_set(is_known, sets)
         covered = known >= np.minimum(np.maximum(_LEAST_KNOWN, _LEAST_KNOWN_SHARE * sizes), sizes)
-        known_pairs, partners = known * (known - 1), sizes - 1.0
+        pairs = known * (known - 1)
         if weights is not None:
-            known_pairs = summed(np.abs(weights) * is_known) ** 2 - summed(weights**2 * is_known)
-            partners = np.maximum(summed(np.abs(weights)) ** 2 - 1, 0)
+            own = np.abs(weights) * is_known
+            pairs = _by_set(own, sets) ** 2 - _by_set(own**2, sets)
         together, apart = _squares(self.reference, sets, weights, runner)
-        correlation = (together - apart) / np.maximum(known_pairs, 1e-3)
-        correlation = np.where(covered, np.clip(correlation, 0, 1), TYPICAL_CORRELATION)
-        return 1 + partners * correlation, covered
+        return np.clip((together - apart) / np.maximum(pairs, 1e-3), 0, 1), covered
+
+
+def _by_set(terms: Floats | Mask, sets: _core.Sets) -> Floats:
+    return np.add.reduceat(terms, sets.offsets()[:-1], dtype=float)
 
 
 def _squares(
@@ -99,17 +139,38 @@ def _squares(
     return squares.together * loadings.unit**2, squares.apart * loadings.unit**2
 
 
-def inflation(factors: Factors, spread: float) -> Floats:
-    """V. `spread` is s², the variance of the genes' z-scores, of which noise accounts for 1."""
-    return 1 + (factors.variance - 1) / spread
+class Corrected(NamedTuple):
+    one_sided_p: Floats
+    #: V.
+    inflation: Floats
 
 
-def corrected_p(log_p: Floats, factors: Factors, spread: float, *, two_sided: bool) -> Floats:
-    """From the log of the p-value against random sets."""
+def corrected(
+    scores: Floats,
+    spread: Spread,
+    sets: IndexedSets,
+    falls: Mask,
+    factors: Factors,
+    runner: _core.Runner,
+) -> Corrected:
+    """Each set's summed strength, in the direction that `falls` gives it.
+
+    A strength is bounded, so no few genes make a set, and is flat near 0, where most noise is.
+    """
     from scipy import special
 
-    sides, variance = 2 if two_sided else 1, inflation(factors, spread)
-    score = special.ndtri_exp(log_p - np.log(sides)) / np.sqrt(variance)
+    shifted, variances = centred(scores, spread.bands)
+    # Bands that show little but noise, such as genes with hardly a read, count for less: in the
+    # unit of the scores, and in the sums.
+    shares, s = variances * np.bincount(spread.bands), np.sqrt(spread.or_assumed(LEAST_SPREAD))
+    unit = _HALF_STRENGTH * np.sqrt(variances @ (shares / max(shares.sum(), SMALLEST_P)))
+    size = 1 - 1 / (1 + np.minimum(np.abs(shifted) / max(unit, SMALLEST_P), 1e6) ** 2)
+    size *= s[spread.bands]
+    strengths = [size * np.where(way * shifted > 0, 1, -_AGAINST) for way in (1, -1)]
+    weights = None if sets.weights is None else sets.weights_or_ones
+    noise = (1 / s).tolist()
+    sums = _core.sum_tails(runner, strengths, spread.bands, noise, sets.members, weights, falls)
+    inflation = 1 + (factors.variance - 1) * sums.noise_share
     # Only F is estimated, so the surer the smaller its share of V (Satterthwaite 1946).
-    freedom = factors.freedom * np.square(variance * spread / factors.variance)
-    return np.clip(sides * special.stdtr(freedom, score), SMALLEST_P, 1)
+    df = factors.df * np.square(inflation / (factors.variance * sums.noise_share))
+    return Corrected(special.stdtr(df, -sums.z / np.sqrt(inflation)), inflation)

@@ -8,10 +8,7 @@ import numpy as np
 from setwise import _core
 from setwise.base.arrays import Floats, Integers, Singles
 from setwise.data.design import Design
-from setwise.data.spread import two_sided_p
-
-#: Genes are compared with those of like mean, in up to this many bands of at least this size.
-_MOST_BANDS, _LEAST_IN_A_BAND = 10, 200
+from setwise.data.spread import band_count, two_sided_p
 
 
 @dataclass(frozen=True)
@@ -22,6 +19,8 @@ class Model:
     t: Floats
     p_values: Floats
     mean: Floats
+    #: Of each gene's t, and of its residuals alone.
+    df: Floats
     residual_freedom: Floats
     #: By gene and sample, over the gene's moderated deviation.
     residuals: Singles
@@ -40,6 +39,7 @@ class Model:
             t=t,
             p_values=two_sided_p(t, freedom),
             mean=fit.mean,
+            df=freedom,
             residual_freedom=fit.freedom,
             residuals=fit.residuals.reshape(genes, -1),
             prior_variances=fit.prior_variances,
@@ -53,6 +53,7 @@ class Model:
             t=self.t[:, kept],
             p_values=self.p_values[:, kept],
             mean=self.mean[kept],
+            df=self.df[kept],
             residual_freedom=self.residual_freedom[kept],
             residuals=self.residuals[kept],
             prior_variances=self.prior_variances[kept],
@@ -71,9 +72,8 @@ def _evened(t: Floats, means: Floats) -> Floats:
     More reads give the same change a larger t, so any set of abundant genes would stand out.
     """
     count = len(t)
-    bands = min(max(count // _LEAST_IN_A_BAND, 1), _MOST_BANDS)
     shares = np.empty(count)
-    for band in np.array_split(_core.descending(-means), bands):
+    for band in np.array_split(_core.descending(-means), band_count(count)):
         shares[band[_core.descending(-t[band])]] = (np.arange(len(band)) + 0.5) / len(band)
     evened = np.empty(count)
     evened[np.lexsort((t, shares))] = np.sort(t)

@@ -1,17 +1,20 @@
 """The genes that a table of results calls significant, and those that it tested."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from setwise.base.arrays import Floats, Ids, Mask
+from setwise.base.arrays import Floats, Ids, Integers, Mask
 from setwise.base.errors import InputError, counted
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
+from setwise.data.spread import Spread
 from setwise.inputs.gene_table import GeneTable
 from setwise.inputs.roles.statistics import Figures
+from setwise.inputs.spreads import spread_in
 
 SOLE_LIST = "genes"
 
@@ -22,12 +25,31 @@ class Cutoffs:
     min_log_fold: float
 
 
+@dataclass(frozen=True, eq=False)
+class TestedRows:
+    """One comparison of a table of results."""
+
+    table: GeneTable
+    rows: Integers
+
+    @property
+    def genes(self) -> Ids:
+        return self.table.names[self.rows]
+
+    @cached_property
+    def spread(self) -> Spread:
+        figures, rows = self.table.figures, self.rows
+        if figures.p_values is not None:
+            rows = rows[~np.isnan(figures.p_values[rows])]
+        return spread_in(self.table, rows, _signs(figures), is_cut=False)
+
+
 @dataclass(frozen=True)
 class Lists:
     #: A single list has the name `None`.
     members: dict[str | None, Ids]
     #: By list, the genes that could have been in it. Empty unless they came from a whole table.
-    tested: dict[str | None, Ids] = field(default_factory=dict)
+    tested: dict[str | None, TestedRows] = field(default_factory=dict)
 
 
 def indexed(lists: dict[str | None, Ids], sole_name: str = SOLE_LIST) -> IndexedSets:
@@ -39,8 +61,13 @@ def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
     genes, figures = table.names, table.figures
     if (blank := genes == "").any() and figures.columns:
         notes.dropped(ids.or_row_numbers(genes, blank), "row", "with a blank id")
-    if cutoffs is None or not figures.of("p", "adjusted_p", "minus_log_p"):
-        return Lists({group: genes[rows] for group, rows in table.groups.items()})
+    members = {group: genes[rows] for group, rows in table.groups.items()}
+    if not figures.of("p", "adjusted_p", "minus_log_p"):
+        return Lists(members)
+    if cutoffs is None:
+        return Lists(
+            members, {group: TestedRows(table, rows) for group, rows in table.groups.items()}
+        )
     adjusted, raw = figures.adjusted_p_values, figures.p_values
     p_values = adjusted if raw is None else raw
     if p_values is None:
@@ -55,10 +82,11 @@ def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
     is_hit = (adjusted <= cutoffs.max_p_adjusted) & _changes_enough(figures, cutoffs.min_log_fold)
     members, tested = {}, {}
     for group, rows in table.groups.items():
+        with_p = TestedRows(table, rows[~np.isnan(adjusted[rows])])
         for direction, is_of_direction in _directions(figures).items():
             name = ": ".join(filter(None, [group, direction])) or None
             members[name] = genes[rows[(is_hit & is_of_direction)[rows]]]
-            tested[name] = genes[rows[~np.isnan(adjusted[rows])]]
+            tested[name] = with_p
     fold = f" and a log fold change of {cutoffs.min_log_fold:g} or more" * bool(
         cutoffs.min_log_fold
     )
@@ -87,11 +115,15 @@ def _changes_enough(figures: Figures, least: float) -> Mask:
     return np.abs(figures.log_folds) >= least
 
 
+def _signs(figures: Figures) -> Floats | None:
+    if figures.log_folds is None and (statistic := figures.only("statistic")) is not None:
+        return figures.table.numbers(statistic)
+    return figures.log_folds
+
+
 def _directions(figures: Figures) -> dict[str | None, Mask]:
     """A table in which genes go only one way has one list."""
-    signs = figures.log_folds
-    if signs is None and (statistic := figures.only("statistic")) is not None:
-        signs = figures.table.numbers(statistic)
+    signs = _signs(figures)
     if signs is None or not ((signs > 0).any() and (signs < 0).any()):
         return {None: np.ones(len(figures.table), bool)}
     return {"up": signs > 0, "down": signs < 0}

@@ -17,7 +17,7 @@ from setwise.formats.numbers import is_number
 from setwise.formats.table import Content, Table, from_frame, only_counts
 from setwise.inputs.gene_sets import GeneSets
 from setwise.inputs.gene_table import GeneTable
-from setwise.inputs.hits import Cutoffs, Lists, lists_in
+from setwise.inputs.hits import Cutoffs, Lists, TestedRows, lists_in
 from setwise.inputs.markers import as_markers
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles import genes, names
@@ -36,7 +36,7 @@ def as_gene_lists(
     if not isinstance(source, Mapping):
         return _as_lists(source, what, options, notes, cutoffs)
     members: dict[str | None, Ids] = {}
-    tested: dict[str | None, Ids] = {}
+    tested: dict[str | None, TestedRows] = {}
     for name, given in source.items():
         if isinstance(given, str) and not as_path(given).exists():
             raise InputError(f"The list {name!r} must be a collection of genes, not {given!r}.")
@@ -54,11 +54,20 @@ def as_gene_list(
     source: Any, what: str, options: InputOptions | None = None, notes: Notes | None = None
 ) -> Ids:
     """Distinct ids. The groups of a table, if it has any, are pooled."""
-    lists = _as_lists(source, what, options or InputOptions(), Notes() if notes is None else notes)
+    return as_background(
+        source, what, options or InputOptions(), Notes() if notes is None else notes
+    )[0]
+
+
+def as_background(
+    source: Any, what: str, options: InputOptions, notes: Notes
+) -> tuple[Ids, TestedRows | None]:
+    """The same, with their figures if they are a table of the results of one comparison."""
+    lists = _as_lists(source, what, options, notes)
     genes = ids.distinct(np.concatenate(list(lists.members.values())))
     if len(genes) == 0:
         raise InputError(f"The {what} is empty.")
-    return genes
+    return genes, lists.tested.get(None)
 
 
 def _as_lists(

@@ -1,7 +1,8 @@
 """Rankings from any of their forms."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,24 +15,44 @@ from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.base.paths import is_path, suffix
 from setwise.data import ids
+from setwise.data.spread import Spread
 from setwise.formats.grids import Grid, as_pandas
 from setwise.formats.table import only_counts
 from setwise.inputs.arguments import TableLike
 from setwise.inputs.gene_table import GeneTable
 from setwise.inputs.markers import as_markers
 from setwise.inputs.options import InputOptions
-from setwise.inputs.roles import genes
+from setwise.inputs.roles import genes, names
 from setwise.inputs.roles.evidence import interpret
-from setwise.inputs.roles.genes import GeneIds
 from setwise.inputs.roles.statistics import Figures
 from setwise.inputs.scores import scores_in, with_finite_leaders
-from setwise.inputs.spreads import CLUES, clues_in
+from setwise.inputs.spreads import spread_in
 
 #: Fewer rows than this may all be significant without having been picked for it.
 _SURELY_CUT = 100
 
-#: Scores by gene for each ranking. A single one has the name `None`.
-Rankings = dict[str | None, pd.Series]
+#: The key of `attrs` under which a Series keeps `Ranking.noise`, or a DataFrame each column's.
+NOISE = "noise"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One finite score for each gene, and what its source says of their noise."""
+
+    scores: pd.Series
+    spread: Spread
+    #: What the scores are by their column's name.
+    statistic: Literal["t", "z"] | None = None
+    #: Whether the table's p-values took cells as replicates.
+    of_cells: bool = False
+
+    @property
+    def noise(self) -> dict[str, Any]:
+        return self.spread.as_dict() | {"statistic": self.statistic, "of_cells": self.of_cells}
+
+
+#: A single one has the name `None`.
+Rankings = dict[str | None, Ranking]
 
 
 @public
@@ -59,9 +80,10 @@ def read_ranking(
     notes = Notes()
     rankings = as_rankings(path, InputOptions.among(locals(), notes), notes)
     if None in rankings:
-        return notes.attach(rankings[None])
-    table = pd.concat(rankings, axis=1)
-    table.attrs = {CLUES: {name: scores.attrs[CLUES] for name, scores in rankings.items()}}
+        rankings[None].scores.attrs = {NOISE: rankings[None].noise}
+        return notes.attach(rankings[None].scores)
+    table = pd.concat({name: ranking.scores for name, ranking in rankings.items()}, axis=1)
+    table.attrs = {NOISE: {name: ranking.noise for name, ranking in rankings.items()}}
     return notes.attach(table)
 
 
@@ -70,30 +92,25 @@ def as_scores(source: Any) -> pd.Series:
     rankings = as_rankings(source, InputOptions(allow_cut=True), Notes())
     if len(rankings) > 1:
         raise InputError(f"Give one ranking, and not each of {listed(rankings)}.")
-    return next(iter(rankings.values()))
+    return next(iter(rankings.values())).scores
 
 
 def as_rankings(source: Any, options: InputOptions, notes: Notes) -> Rankings:
-    """One finite score for each gene, in each ranking."""
     source = as_pandas(as_markers(source, notes, allow_cut=options.allow_cut))
     if isinstance(source, Mapping) and any(map(_is_whole_ranking, source.values())):
         return _each_of(source, options, notes)
     if isinstance(source, Mapping):
         source = pd.Series(list(source.values()), ids.array(source), dtype=object)
-    known = getattr(source, "attrs", {}).get(CLUES)
+    known = getattr(source, "attrs", {}).get(NOISE, {})
     if isinstance(source, pd.Series):
         notes.inherit(source)
-        known = known and known.get(source.name, known)
+        known = {None: known.get(source.name, known)}
         source = _as_table(source)
 
     def read(grid: Grid, notes: Notes) -> Rankings:
-        return _from_grid(grid, options, notes)
+        return _from_grid(grid, known, options, notes)
 
-    rankings = interpret(source, "ranking", read, notes, options.sheet)
-    if known:
-        for name, scores in rankings.items():
-            scores.attrs[CLUES] = known if name is None else known.get(name, {})
-    return rankings
+    return interpret(source, "ranking", read, notes, options.sheet)
 
 
 def _is_whole_ranking(value: object) -> bool:
@@ -108,8 +125,8 @@ def _each_of(sources: Mapping[Any, Any], options: InputOptions, notes: Notes) ->
             parts = as_rankings(source, options, notes)
         except InputError as error:
             raise InputError(f"In the ranking {name!r}: {error}") from None
-        for part, scores in parts.items():
-            rankings[str(name) if len(parts) == 1 else f"{name}: {part}"] = scores
+        for part, ranking in parts.items():
+            rankings[str(name) if len(parts) == 1 else f"{name}: {part}"] = ranking
     return rankings
 
 
@@ -121,7 +138,10 @@ def _as_table(scores: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"gene": ids.array(scores.index), name: scores.to_numpy()})
 
 
-def _from_grid(grid: Grid, options: InputOptions, notes: Notes) -> Rankings:
+def _from_grid(
+    grid: Grid, known: Mapping[str | None, Any], options: InputOptions, notes: Notes
+) -> Rankings:
+    """`known` has the noise of any rankings that were read before."""
     table = grid.table()
     if genes.header_is_data(table, options.evidence):
         table = table.without_header()
@@ -130,7 +150,7 @@ def _from_grid(grid: Grid, options: InputOptions, notes: Notes) -> Rankings:
     read = GeneTable.of(table, options, notes, is_ranking=True)
     rankings: Rankings = {}
     for column, scores in scores_in(read.figures, read.layout, options.score_column, notes).items():
-        place = _column_with(scores, read.figures)
+        statistic = _statistic_named(scores, read.figures)
         if np.isinf(scores).any():
             scores = with_finite_leaders(scores, read.figures.log_folds, notes)
         for group, rows in read.groups.items():
@@ -138,17 +158,31 @@ def _from_grid(grid: Grid, options: InputOptions, notes: Notes) -> Rankings:
             if is_cut and not options.allow_cut:
                 raise _was_cut(read, rows, group)
             name = ": ".join(part for part in (group, column) if part is not None) or None
-            rankings[name] = _tidy(read.genes, scores, rows, options, notes)
-            rankings[name].attrs[CLUES] = clues_in(read, place, scores, rows, is_cut=is_cut)
+            rows = _with_scores(read, scores, rows, notes)
+            if "by_band" in (noise := known.get(name, {} if name else known)):
+                spread = Spread.from_dict(noise).of_genes(read.genes.ids[rows])
+                by_row = Ranking(
+                    pd.Series(scores[rows]), spread, noise["statistic"], noise["of_cells"]
+                )
+            else:
+                spread = spread_in(read, rows, scores, is_cut=is_cut)
+                named = None if is_cut or read.layout.tests_cells else statistic
+                by_row = Ranking(pd.Series(scores[rows]), spread, named, read.layout.tests_cells)
+            rankings[name] = _by_gene(by_row, read, rows, options, notes)
     return rankings
 
 
-def _column_with(scores: Floats, figures: Figures) -> int | None:
-    numbers = figures.table.numbers
-    same = (
-        c for c in figures.of("statistic") if np.array_equal(numbers(c), scores, equal_nan=True)
-    )
-    return next(same, None)
+def _statistic_named(scores: Floats, figures: Figures) -> Literal["t", "z"] | None:
+    """A t or z is known by its column's name, never by how widely it spreads."""
+    table = figures.table
+    same = {
+        c
+        for c in figures.of("statistic")
+        if np.array_equal(table.numbers(c), scores, equal_nan=True)
+    }
+    if same & set(names.named(table, "t")):
+        return "t"
+    return "z" if same & set(names.named(table, "z")) else None
 
 
 def _is_cut(read: GeneTable, rows: Integers) -> bool:
@@ -169,16 +203,23 @@ def _was_cut(read: GeneTable, rows: Integers, group: str | None) -> InputError:
     )
 
 
-def _tidy(
-    found: GeneIds, scores: Floats, rows: Integers, options: InputOptions, notes: Notes
-) -> pd.Series:
+def _with_scores(read: GeneTable, scores: Floats, rows: Integers, notes: Notes) -> Integers:
     limits.check("The ranking", len(rows), limits.GENES, "genes")
     missing = np.isnan(scores[rows])
     if missing.all():
         raise InputError("The ranking has no scores.")
-    notes.dropped(found.ids[rows[missing]], "gene", "with no score (NaN)")
-    rows = rows[~missing]
-    aliases = None if found.aliases is None else found.aliases[rows]
-    collapse = options.collapse(found.ids[rows], aliases, "max_abs", notes, scores[rows, None])
-    [combined] = collapse(scores[rows, None]).T
-    return pd.Series(combined, index=ids.index(collapse.genes, "gene"), name="score")
+    notes.dropped(read.genes.ids[rows[missing]], "gene", "with no score (NaN)")
+    return rows[~missing]
+
+
+def _by_gene(
+    by_row: Ranking, read: GeneTable, rows: Integers, options: InputOptions, notes: Notes
+) -> Ranking:
+    (own, aliases), scores = read.genes, by_row.scores.to_numpy()[:, None]
+    aliases = None if aliases is None else aliases[rows]
+    collapse = options.collapse(own[rows], aliases, "max_abs", notes, scores)
+    return replace(
+        by_row,
+        scores=pd.Series(collapse(scores)[:, 0], ids.index(collapse.genes, "gene"), name="score"),
+        spread=by_row.spread.onto(collapse.genes, collapse.places),
+    )

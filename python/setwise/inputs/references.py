@@ -38,8 +38,12 @@ class Reference:
         return cls(matrix.genes, Loadings.of_profiles(matrix.values))
 
     @property
-    def freedom(self) -> float:
+    def df(self) -> float:
         return np.inf if self.loadings is None else self.loadings.values.shape[1] - 1
+
+    @property
+    def is_atlas(self) -> bool:
+        return self.loadings is None
 
     @property
     def digests(self) -> dict[str, str]:

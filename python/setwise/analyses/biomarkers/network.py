@@ -112,7 +112,13 @@ def subnetwork_enrichment(
     by_entity = links.groupby(links["source"].str.casefold())
     sets = dict(zip(by_entity["source"].first(), by_entity["target"].agg(list), strict=True))
     return ora(
-        genes, sets, background=background, min_size=min_size, max_size=max_size, threads=threads
+        genes,
+        sets,
+        background=background,
+        correlation="none",
+        min_size=min_size,
+        max_size=max_size,
+        threads=threads,
     )
 
 

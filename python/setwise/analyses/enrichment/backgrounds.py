@@ -10,10 +10,12 @@ from setwise.analyses.call import Call
 from setwise.annotation.translation import find
 from setwise.base.arrays import Ids, Integers
 from setwise.base.errors import InputError
+from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
-from setwise.inputs.hits import Lists
-from setwise.inputs.lists import as_gene_list
+from setwise.data.spread import Spread
+from setwise.inputs.hits import Lists, TestedRows
+from setwise.inputs.lists import as_background
 
 Named = Literal["annotated", "measured and annotated"]
 
@@ -28,19 +30,23 @@ class Background:
     names: Ids
     places: Integers
     call: Call
+    #: The table of results that it was given as, if it was.
+    table: TestedRows | None = None
+    #: Whether it is the genes that the lists' own table tested.
+    is_of_tested: bool = False
 
     @classmethod
     def of(cls, given: object, lists: Lists, call: Call, *, only_annotated: bool) -> Self:
-        word = given if isinstance(given, str) else None
+        word, table = given if isinstance(given, str) else None, None
         if word == "annotated":
             genes = call.sets().member_genes
             return cls(genes, genes, np.arange(len(genes)), call)
-        if given is None or word == "measured and annotated":
+        if is_of_tested := given is None or word == "measured and annotated":
             names = _tested(lists)
             call.settle(background="tested")
         else:
             options = replace(call.options, group_column=None)
-            names = as_gene_list(given, "background", options, call.notes)
+            names, table = as_background(given, "background", options, call.notes)
             call.settle(background="given")
         names = ids.distinct(_mapped(names, call))
         places, genes = pd.factorize(call.options.united(names))
@@ -52,7 +58,7 @@ class Background:
             call.settle(only_annotated=True)
             kept = np.where(is_annotated, np.cumsum(is_annotated) - 1, -1)
             genes, places = genes[is_annotated], kept[places]
-        return cls(genes, names, places, call)
+        return cls(genes, names, places, call, table, is_of_tested)
 
     def cut(self, lists: IndexedSets) -> IndexedSets:
         """The lists, as places in `genes`."""
@@ -63,6 +69,13 @@ class Background:
         notes.dropped(wanted[(found < 0) & (wanted != "")], "listed gene", "not in the background")
         return lists.onto(self.genes, np.append(self.places, -1)[found])
 
+    def spread_of(self, table: TestedRows) -> Spread:
+        """A table's, on `genes`."""
+        spread, id_map = table.spread, self.call.options.id_map
+        wanted = spread.genes if id_map is None else id_map.translate(spread.genes, Notes())
+        found = find(self.names, wanted, Notes(), translate=self.call.options.translate)
+        return spread.onto(self.genes, np.append(self.places, -1)[found])
+
 
 def _tested(lists: Lists) -> Ids:
     if not lists.tested:
@@ -70,7 +83,7 @@ def _tested(lists: Lists) -> Ids:
             "Pass background=, the genes that could have been picked, or 'annotated'. Only a table"
             " with all the genes that were tested, and their p-values, needs none."
         )
-    return ids.distinct(np.concatenate(list(lists.tested.values())))
+    return ids.distinct(np.concatenate([rows.genes for rows in lists.tested.values()]))
 
 
 def _mapped(genes: Ids, call: Call) -> Ids:

@@ -8,23 +8,18 @@ import pandas as pd
 
 from setwise import _core
 from setwise.analyses.enrichment.random_sets import RandomSets
-from setwise.base.arrays import Floats, Ids
-from setwise.base.errors import counted, listed
+from setwise.base.arrays import Floats, Integers
 from setwise.base.notes import Notes
 from setwise.base.options import Side
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
+from setwise.data.spread import Spread
 from setwise.engine import correlation, statistics
-from setwise.engine.correlation import Factors, Noise
+from setwise.engine.correlation import Factors
 from setwise.engine.walk import Walk
-from setwise.inputs.references import Reference
 
 #: One permutation of the genes holds many disjoint random sets. This many are scored.
 SETS_PER_PERMUTATION = 4
-SOURCES_IN_WORDS = {
-    "atlas": "the atlas of setwise",
-    "matrix": "a matrix that was given for it",
-}
 
 
 class Tested(NamedTuple):
@@ -32,8 +27,8 @@ class Tested(NamedTuple):
     ranking: pd.Series | pd.DataFrame
     sets: IndexedSets
     notes: Notes
-    #: Whether the reference lacked the genes of most sets.
-    is_uncovered: bool = False
+    #: The share of the sets whose genes the reference has.
+    coverage: float = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,66 +43,59 @@ class Competition:
 
     def test(
         self,
+        ranking: Floats,
         scores: Floats,
+        spread: Spread,
         sets: IndexedSets,
-        noise: Noise | None,
-        spread: float,
+        factors: Factors | None,
         runner: _core.Runner,
         notes: Notes,
     ) -> Tested:
-        """`scores` and `noise` are of the sets' genes. With no `noise`, genes are independent."""
-        walk = Walk.of(scores, sets, self.weight, join_ties=self.weight == 0)
+        """The running sum walks the `ranking` of the sets' genes.
+
+        With `factors`, the p-value is that of the genes' `scores`, which have that `spread`.
+        """
+        walk = Walk.of(ranking, sets, self.weight, join_ties=self.weight == 0)
         table = RandomSets(walk, self.draws, self.seed, runner, notes).test(self.side, self.halves)
-        log_p = table.pop("log_p").to_numpy()
-        table["p_value"] = statistics.p_from_log(log_p)
-        is_uncovered = False
-        if noise is not None:
-            factors = self._factors(table.index, sets, noise, runner)
-            _note_uncovered(table.index[~factors.covered], noise, notes)
-            is_uncovered = bool(factors.covered.mean() < 0.5)
-            two_sided = self.side == "two-sided"
-            table = table.assign(
-                p_independent=table["p_value"],
-                p_value=correlation.corrected_p(log_p, factors, spread, two_sided=two_sided),
-                inflation=correlation.inflation(factors, spread),
-            ).sort_values("p_value", kind="stable")
+        table["p_value"] = statistics.p_from_log(table.pop("log_p").to_numpy())
+        if factors is not None:
+            order = _core.descending(ranking)
+            ranked = Spread(walk.sets.genes, spread.bands[order], spread.by_band)
+            table = self._corrected(table, scores[order], ranked, walk.sets, factors, runner)
         table["p_adjusted"] = statistics.adjust_sorted(table["p_value"].to_numpy())
-        return Tested(table, walk.ranking, walk.sets, notes, is_uncovered)
+        coverage = 1 if factors is None else factors.coverage
+        return Tested(table, walk.ranking, walk.sets, notes, coverage)
 
-    def _factors(
-        self, names: pd.Index, sets: IndexedSets, noise: Noise, runner: _core.Runner
-    ) -> Factors:
-        """A set of two halves takes the larger of their factors."""
-        factors = noise.factors(sets, runner)
+    def _corrected(
+        self,
+        table: pd.DataFrame,
+        scores: Floats,
+        spread: Spread,
+        sets: IndexedSets,
+        factors: Factors,
+        runner: _core.Runner,
+    ) -> pd.DataFrame:
+        """Each row is tested in the direction of its score. Of two halves, the weaker counts."""
+        is_two_sided = self.side == "two-sided"
+        row_falls = table["es"].to_numpy() < 0 if is_two_sided else self.side == "less"
+        ups, downs = self._halves_of(table.index, sets)
+        falls = np.empty(len(sets), bool)
+        falls[downs], falls[ups] = np.logical_not(row_falls), row_falls
+        p, inflation = correlation.corrected(scores, spread, sets, falls, factors, runner)
+        weaker = np.maximum(p[ups], p[downs]) * (1 + is_two_sided)
+        return table.assign(
+            p_independent=table["p_value"],
+            p_value=np.clip(weaker, statistics.SMALLEST_P, 1),
+            inflation=np.maximum(inflation[ups], inflation[downs]),
+        ).sort_values("p_value", kind="stable")
 
-        def larger_half(name: str) -> int:
-            halves = (sets.place_of[name + ending] for ending in self.halves or ())
-            return max(halves, key=factors.variance.__getitem__)
-
-        places = ids.lookup(sets.names, ids.array(names))
-        places[places < 0] = list(map(larger_half, names[places < 0]))
-        return Factors._make(field[places] for field in factors)
-
-
-def noise_from(reference: Reference | None, genes: Ids, notes: Notes) -> Noise:
-    if reference is None:
-        return Noise(None)
-    margin = correlation.ATLAS_MARGIN if reference.loadings is None else 1
-    return Noise(
-        reference.loadings_of(genes, notes), min(reference.freedom, correlation.ATLAS_ALONE), margin
-    )
-
-
-def _note_uncovered(names: pd.Index, noise: Noise, notes: Notes) -> None:
-    if noise.reference is None or names.empty:
-        return
-    instead = f"a typical correlation of {correlation.TYPICAL_CORRELATION}"
-    if noise.residuals is not None:
-        instead = "the correlation in these samples alone"
-    notes.append(
-        f"The atlas of correlations has too few genes of {counted(len(names), 'set')}, for which"
-        f" {instead} was used: {listed(names)}."
-    )
+    def _halves_of(self, names: pd.Index, sets: IndexedSets) -> tuple[Integers, Integers]:
+        """The places of each row's up and down half. A whole set is both."""
+        ups = ids.lookup(sets.names, ids.array(names))
+        downs, is_pair = ups.copy(), ups < 0
+        for places, ending in zip((ups, downs), self.halves or (), strict=False):
+            places[is_pair] = ids.lookup(sets.names, ids.array(names[is_pair] + ending))
+        return ups, downs
 
 
 def by_group(tables: dict[str, pd.DataFrame], axis: str) -> pd.DataFrame:
@@ -133,5 +121,5 @@ def stacked(parts: dict[str, Tested], axis: str, sets: IndexedSets) -> Tested:
         ranking=pd.DataFrame(rankings, pd.Index(sets.genes, name="gene")),
         sets=sets,
         notes=Notes.of_groups({name: part.notes for name, part in parts.items()}),
-        is_uncovered=any(part.is_uncovered for part in parts.values()),
+        coverage=float(np.mean([part.coverage for part in parts.values()])),
     )

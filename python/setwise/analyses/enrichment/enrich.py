@@ -166,6 +166,7 @@ def enrich(
     whole = joined(outcomes, lambda genes: call.match(collection, genes, of_any_size=True))
     call.digests.update(whole.digests)
     call.notes.extend(whole.tested.notes)
+    call.settle(coverage=whole.tested.coverage)
     if source == "none" and alternative != "mixed":
         call.notes.append(INDEPENDENCE)
     table = whole.tested.table

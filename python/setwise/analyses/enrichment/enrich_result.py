@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import pandas as pd
 
-from setwise.analyses.enrichment.competitive import SOURCES_IN_WORDS
+from setwise.analyses.enrichment import priors
 from setwise.analyses.enrichment.sampled import SAVED_PARTS, SampledResult
 from setwise.base.errors import InputError, counted
 from setwise.base.options import LEVEL, Side
@@ -41,6 +41,7 @@ class EnrichSettings(SetSettings, WalkSettings):
     covariates: list[str]
     alternative: Alternative
     correlation: Source
+    coverage: priors.Coverage = None
     trend: bool
     permutations: int
     draws: int
@@ -190,13 +191,7 @@ class EnrichResult(SampledResult):
             f" size (seed {settings.seed}), and beyond those by importance sampling."
             f"{self.weights_in_words}"
         )
-        if settings.correlation == "none":
-            return text
-        prior = SOURCES_IN_WORDS.get(settings.correlation)
-        return (
-            f"{text} Each p-value was widened for the correlation of the set's genes in the"
-            f" residuals{f' and in {prior}' if prior else ''}."
-        )
+        return text + priors.test_in_words(settings.correlation, settings.coverage, with_own=True)
 
     def named_tables(self) -> dict[str, pd.DataFrame]:
         further = {"one_class_only": self.one_class_only, "samples": self.samples}

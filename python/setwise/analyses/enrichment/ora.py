@@ -1,31 +1,36 @@
-"""Over-representation of sets in a list of genes, by Fisher's exact test."""
+"""Over-representation of sets in a list of genes."""
 
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from setwise import _core
 from setwise.analyses.call import INDEPENDENCE, Call
+from setwise.analyses.enrichment import priors
 from setwise.analyses.enrichment.backgrounds import Background, Named, refuse_whole_background
-from setwise.analyses.enrichment.fisher import fisher_columns
+from setwise.analyses.enrichment.fisher import ListNoise, overlap_table
 from setwise.base import limits, options
 from setwise.base.arrays import Mask
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, listed
+from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
+from setwise.data.spread import Spread
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.gene_sets import GeneSets
-from setwise.inputs.hits import SOLE_LIST, Cutoffs, indexed
+from setwise.inputs.hits import SOLE_LIST, Cutoffs, Lists, indexed
 from setwise.inputs.lists import as_gene_lists
+from setwise.inputs.references import Reference, Source, as_reference
 from setwise.output.figures import Directions
 from setwise.results import naming
-from setwise.results.schema import result_schema
+from setwise.results.schema import Parts, result_schema
 from setwise.results.set_result import Rerun, SetResult
 from setwise.results.settings import SetSettings
 
@@ -56,6 +61,15 @@ class OraSettings(SetSettings):
     background: Literal["annotated", "given", "tested"]
     background_size: int
     only_annotated: bool = False
+    correlation: Source = "none"
+    coverage: priors.Coverage = None
+    #: Whether a table gave the genes' means.
+    has_means: bool = False
+
+
+def _with_noise(parts: Parts) -> Parts:
+    """Version 2 had only Fisher's test."""
+    return parts | {"noise": {}}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -65,7 +79,8 @@ class OraResult(SetResult):
     schema = result_schema(
         "ora",
         "size overlap expected odds_ratio p_value p_adjusted genes",
-        {"sets": GeneSets, "lists": GeneSets},
+        {"sets": GeneSets, "lists": GeneSets, "noise": dict},
+        (_with_noise,),
     )
     title = "Over-representation analysis"
     group_axis = "list"
@@ -73,6 +88,8 @@ class OraResult(SetResult):
 
     settings: OraSettings
     lists: GeneSets
+    #: Of the table that a single list came from, to test other sets alike.
+    noise: dict[str, Any]
 
     @property
     def background(self) -> tuple[str, ...]:
@@ -96,24 +113,41 @@ class OraResult(SetResult):
 
     @property
     def procedure(self) -> str:
-        which = " that are in some set" if self.settings.only_annotated else ""
+        settings = self.settings
+        which = " that are in some set" if settings.only_annotated else ""
+        where = priors.source_in_words(settings.correlation, settings.coverage, with_own=False)
+        means = " how often genes of like mean expression were listed, and for" * settings.has_means
+        corrected = (
+            f" The test was extended to allow for{means} the correlation of the noise on each"
+            f" set's genes {where}."
+        ) * (settings.correlation != "none")
         return (
-            f"{self.settings.sizes_in_words} were tested for being {self._sought} by Fisher's"
-            f" exact test, against a background of {self.settings.background_size:,} genes{which}."
-            " P-values were adjusted by the method of Benjamini and Hochberg over all sets, for"
-            " each list on its own."
+            f"{settings.sizes_in_words} were tested for being {self._sought} by Fisher's"
+            f" exact test, against a background of {settings.background_size:,} genes{which}."
+            f"{corrected} P-values were adjusted by the method of Benjamini and Hochberg over all"
+            " sets, for each list on its own."
         )
 
     @property
     def finding(self) -> str:
         if self.table.empty:
             return "There were no hits to test, so no set is over- or under-represented."
-        return super().finding
+        return " ".join([super().finding, *priors.caveats(self.settings.coverage)])
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:
-        again = rerun.without_input().arguments_for(ora, self)
-        again |= {"background": self.background, "only_annotated": False}
-        return ora(self.lists[SOLE_LIST], sets, **again).table
+        settings, genes, notes = self.settings, ids.array(self.background), Notes()
+        reference = priors.reference_again(settings.correlation, rerun.expression, notes)
+        others = IndexedSets.of(sets)
+        others = others.onto(genes, ids.lookup(genes, others.genes))
+        spread = Spread.from_dict(self.noise).of_genes(genes) if self.noise else None
+        with Work(rerun.threads, rerun.progress) as work:
+            test = _Test(reference, settings.alternative, work, notes)
+            table = test(
+                self.lists.indexed,
+                others.with_details(symbols=self.sets.indexed.details.symbols),
+                [spread],
+            )
+        return table.droplevel(0)
 
 
 @public
@@ -132,6 +166,14 @@ def ora(
     alternative: Annotated[
         Alternative, Help('"greater" for over-representation, or "less" for under-representation.')
     ] = "greater",
+    correlation: Annotated[
+        Literal["atlas", "none"] | arguments.MatrixLike,
+        Help(
+            'How genes move together: "atlas", the bundled one; a matrix of your own samples; or'
+            ' "none" for Fisher\'s test alone, as for lists that are not from expression.',
+            metavar="atlas|none|FILE",
+        ),
+    ] = "atlas",
     min_size: options.MinSize = 5,
     max_size: options.MaxSize = 500,
     id_map: arguments.IdMap = None,
@@ -143,21 +185,23 @@ def ora(
 ) -> OraResult:
     """Test which sets hold more of a list of genes than chance would give them.
 
-    The null hypothesis is that the list is a random draw from the background.
+    The null hypothesis is that a set's genes change as random genes of like mean do, with noise
+    that is correlated as in an atlas of many studies.
 
     Returns
     -------
     OraResult
         By set, or by (list, set), smallest p-value first: `size overlap expected odds_ratio
-        p_value p_adjusted genes fold_enrichment`.
+        p_value p_adjusted genes fold_enrichment p_independent`.
 
     Examples
     --------
     >>> result = ora([1, 2, 3], {"low": [1, 2, 3, 4, 5]}, background=range(1, 21))
-    >>> round(float(result.table.at["low", "p_value"]), 4)
+    >>> round(float(result.table.at["low", "p_independent"]), 4)
     0.0088
     """
     call = Call(locals())
+    source, reference = as_reference(correlation, ("atlas", "none"), call.notes)
     cutoffs = Cutoffs(max_p_adjusted, min_log_fold)
     given = as_gene_lists(genes, "gene list", call.options, call.notes, cutoffs)
     universe = Background.of(background, given, call, only_annotated=only_annotated)
@@ -171,55 +215,81 @@ def ora(
         )
     if (is_empty := lists.sizes == 0).any():
         call.notes.append(f"There are no genes to test in {listed(lists.names[is_empty])}.")
-    call.settle(background_size=len(universe.genes))
-    settings = call.settings(OraSettings)
     filled = lists.select(np.flatnonzero(~is_empty))
+    spreads = _spreads(filled, given, universe) if reference else dict.fromkeys(filled.names)
+    tested = {name: rows.genes for name, rows in given.tested.items()}
     with call.work() as work:
         work.bar.start("Lists", len(filled))
-        if settings.background == "tested" and len(set(map(digest, given.tested.values()))) > 1:
-            tested = universe.cut(indexed(given.tested))
-            table = _each_on_its_own(filled, tested, matched, settings, work.runner)
+        test = _Test(reference, alternative, work, call.notes)
+        if universe.is_of_tested and len(set(map(digest, tested.values()))) > 1:
+            table = test.each_on_its_own(
+                filled, universe.cut(indexed(tested)), matched, spreads, min_size
+            )
         else:
-            table = _table(filled, matched, alternative, work.runner)
+            table = test(filled, matched, list(spreads.values()))
     call.digests.update(genes=lists.digest, background=digest(universe.genes))
-    call.notes.append(INDEPENDENCE)
+    call.digests.update(reference.digests if reference else {})
+    if reference is None:
+        call.notes.append(INDEPENDENCE)
+    call.settle(
+        background_size=len(universe.genes),
+        correlation=source,
+        coverage=test.coverage,
+        has_means=any(spread and spread.bands.any() for spread in spreads.values()),
+    )
+    sole = spreads.get(SOLE_LIST)
     return OraResult(
         table=naming.described(
             table.droplevel(0) if None in given.members else table, matched.details
         ),
-        settings=settings,
+        settings=call.settings(OraSettings),
         provenance=call.provenance(),
         notes=call.notes,
         sets=GeneSets.of(matched),
         lists=GeneSets.of(lists),
+        noise=sole.as_dict() if sole else {},
     )
 
 
-def _table(
-    lists: IndexedSets, sets: IndexedSets, alternative: Alternative, runner: _core.Runner
-) -> pd.DataFrame:
-    columns = fisher_columns(runner, lists.members, sets, alternative)
-    # pandas would copy wider codes into the narrowest signed type.
-    narrowest = np.min_scalar_type(-len(lists) - 1)
-    list_of_row = np.repeat(np.arange(len(lists), dtype=narrowest), len(sets))
-    levels = [ids.index(lists.names), ids.index(sets.names)]
-    codes = [list_of_row, columns.pop("set")]
-    index = pd.MultiIndex(levels, codes, names=["list", "set"], verify_integrity=False)
-    return pd.DataFrame(columns, index, copy=False)
+def _spreads(lists: IndexedSets, given: Lists, universe: Background) -> dict[str, Spread | None]:
+    """By list, from its own table of results, or else from the one that is the background."""
+    tables = {SOLE_LIST if name is None else name: rows for name, rows in given.tested.items()}
+    spread_of = cache(lambda table: table and universe.spread_of(table))
+    return {name: spread_of(tables.get(name, universe.table)) for name in lists.names}
 
 
-def _each_on_its_own(
-    lists: IndexedSets,
-    tested: IndexedSets,
-    sets: IndexedSets,
-    settings: OraSettings,
-    runner: _core.Runner,
-) -> pd.DataFrame:
-    """Each group of a table has the genes that were tested in it as its background."""
-    tables = []
-    for name in lists.names:
-        own = sets.cut_to(tested.places(name))
-        own = own.select(np.flatnonzero(own.sizes >= settings.min_size))
-        hits = lists.named([name]).cut_to(tested.places(name))
-        tables += [_table(hits, own, settings.alternative, runner)] if len(own) else []
-    return pd.concat(tables or [_table(lists.named([]), sets, settings.alternative, runner)])
+@dataclass
+class _Test:
+    reference: Reference | None
+    alternative: Alternative
+    work: Work
+    notes: Notes
+    #: That of the sets that were tested last.
+    coverage: priors.Coverage = None
+
+    def __call__(
+        self, lists: IndexedSets, sets: IndexedSets, spreads: list[Spread | None]
+    ) -> pd.DataFrame:
+        noise, runner = None, self.work.runner
+        if self.reference:
+            borrowed = priors.borrowed(self.reference, sets.genes, self.notes)
+            factors = priors.factors_of(sets, borrowed, runner, self.notes)
+            noise, self.coverage = ListNoise.of(factors, sets, lists, spreads), factors.coverage
+        return overlap_table(lists, sets, noise, self.alternative, runner)
+
+    def each_on_its_own(
+        self,
+        lists: IndexedSets,
+        tested: IndexedSets,
+        sets: IndexedSets,
+        spreads: dict[str, Spread | None],
+        min_size: int,
+    ) -> pd.DataFrame:
+        """Each group of a table has the genes that were tested in it as its background."""
+        tables = []
+        for name in lists.names:
+            own, spread = sets.cut_to(tested.places(name)), spreads[name]
+            own = own.select(np.flatnonzero(own.sizes >= min_size))
+            hits = lists.named([name]).cut_to(tested.places(name))
+            tables += [self(hits, own, [spread and spread.of_genes(own.genes)])] if len(own) else []
+        return pd.concat(tables or [self(lists.named([]), sets, [])])

@@ -5,15 +5,14 @@ from dataclasses import replace
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from setwise import _core
 from setwise.analyses.call import INDEPENDENCE, Call
+from setwise.analyses.enrichment import priors
 from setwise.analyses.enrichment.competitive import (
     SETS_PER_PERMUTATION,
     Competition,
     Tested,
-    noise_from,
     stacked,
 )
 from setwise.analyses.enrichment.prerank_result import (
@@ -31,13 +30,11 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
-from setwise.data.spread import spread_of_p, spread_of_z, two_sided_p
 from setwise.inputs import arguments
 from setwise.inputs.gene_sets import GeneSets
 from setwise.inputs.matching import match_sets
-from setwise.inputs.ranking import as_rankings
+from setwise.inputs.ranking import Ranking, as_rankings
 from setwise.inputs.references import Reference, as_reference
-from setwise.inputs.spreads import CLUES
 from setwise.results import naming
 
 
@@ -116,33 +113,29 @@ def prerank(
     call = Call(locals())
     collection, notes = call.weighted_sets(), call.notes
     source, reference = as_reference(correlation, ("atlas", "none"), notes)
-    rankings = as_rankings(ranking, call.options, notes)
-    spreads = (
-        {}
-        if reference is None
-        else {
-            name or SOLE: _spread_of(scores, statistic, degrees_of_freedom)
-            for name, scores in rankings.items()
-        }
-    )
+    rankings = {
+        name: _with_spread(one, statistic, degrees_of_freedom)
+        for name, one in as_rankings(ranking, call.options, notes).items()
+    }
+    spreads = {name or SOLE: one.spread.mean for name, one in rankings.items()}
     call.settle(
         halves=_checked_halves(halves),
         join_ties=weight == 0,
         draws=permutations * SETS_PER_PERMUTATION,
         correlation=source,
-        spread=spreads,
-        of_cells=any(scores.attrs[CLUES].get("of_cells") for scores in rankings.values()),
+        spread={} if reference is None else spreads,
+        of_cells=any(one.of_cells for one in rankings.values()),
     )
     settings = call.settings(PrerankSettings)
-    for name, scores in rankings.items():
-        _check_scores(name, scores.to_numpy(), settings, notes)
+    for name, one in rankings.items():
+        _check_scores(name, one.scores.to_numpy(), settings, notes)
     with call.work() as work:
         work.bar.start("Random sets", None)
         plan = _Plan(collection, settings, reference, call.options.translate)
-        parts = list(work.map(_test_ranking, plan, rankings.items(), lambda _: settings.draws))
+        parts = list(work.map(_test_ranking, plan, rankings.values(), lambda _: settings.draws))
     whole = parts[0]
     if None not in rankings:
-        genes = ids.distinct(np.concatenate([scores.index for scores in rankings.values()]))
+        genes = ids.distinct(np.concatenate([one.scores.index for one in rankings.values()]))
         by_name = dict(zip(map(str, rankings), parts, strict=True))
         whole = stacked(by_name, "ranking", call.match(collection, genes, of_any_size=True))
     notes.extend(whole.notes)
@@ -153,11 +146,12 @@ def prerank(
     columns = COLUMNS if reference is None else CORRECTED_COLUMNS
     return PrerankResult(
         table=naming.described(whole.table[columns.split()], collection.details),
-        settings=replace(settings, is_uncovered=whole.is_uncovered),
+        settings=replace(settings, coverage=whole.coverage),
         provenance=call.provenance(),
         notes=notes,
         sets=GeneSets.of(whole.sets),
         ranking=whole.ranking,
+        noise=rankings[None].noise if None in rankings else {},
     )
 
 
@@ -168,17 +162,14 @@ class _Plan(NamedTuple):
     translate: bool
 
 
-def _spread_of(scores: pd.Series, statistic: str | None, freedom: float) -> float | None:
-    """A t or z is known by its name or the user's word, never by how widely it spreads."""
-    clues, values = scores.attrs[CLUES], scores.to_numpy()
-    if statistic is None and "spread" in clues:
-        return clues["spread"]
-    match statistic or clues.get("statistic"):
-        case "t":
-            return spread_of_p(np.copysign(two_sided_p(values, freedom), values))
-        case "z":
-            return spread_of_z(values)
-    return None
+def _with_spread(ranking: Ranking, statistic: str | None, df: float) -> Ranking:
+    """The user's word on the scores comes first, then a table's p-values, then a column's name."""
+    if statistic is None and ranking.spread.by_band is not None:
+        return ranking
+    statistic, spread = statistic or ranking.statistic, replace(ranking.spread, by_band=None)
+    if statistic in ("t", "z"):
+        spread = spread.of_t(ranking.scores.to_numpy(), df if statistic == "t" else np.inf)
+    return replace(ranking, spread=spread, statistic=None)
 
 
 def _checked_halves(halves: tuple[str, str] | None) -> tuple[str, str] | None:
@@ -212,10 +203,10 @@ def _check_scores(
         notes.append(f"The scores of {which} have one sign; alternative={side!r} may suit them.")
 
 
-def _test_ranking(plan: _Plan, runner: _core.Runner, named: tuple[str | None, pd.Series]) -> Tested:
-    (name, scores), settings, notes = named, plan.settings, Notes()
-    scores = scores.iloc[ids.hash_order(ids.array(scores.index))]
-    genes = ids.array(scores.index)
+def _test_ranking(plan: _Plan, runner: _core.Runner, ranking: Ranking) -> Tested:
+    settings, notes, spread = plan.settings, Notes(), ranking.spread
+    order = ids.hash_order(spread.genes)
+    genes, scores = spread.genes[order], ranking.scores.to_numpy(np.float64)[order]
     matched = match_sets(
         plan.sets,
         genes,
@@ -232,6 +223,9 @@ def _test_ranking(plan: _Plan, runner: _core.Runner, named: tuple[str | None, pd
         draws=settings.draws,
         seed=settings.seed,
     )
-    noise = noise_from(plan.reference, genes, notes) if plan.reference else None
-    values, spread = scores.to_numpy(np.float64, copy=True), settings.spread.get(name or SOLE)
-    return competition.test(values, matched, noise, spread or 1.0, runner, notes)
+    factors = None
+    if plan.reference:
+        noise = priors.borrowed(plan.reference, genes, notes)
+        factors = priors.factors_of(matched, noise, runner, notes)
+    spread = replace(spread, genes=genes, bands=spread.bands[order])
+    return competition.test(scores, scores, spread, matched, factors, runner, notes)

@@ -3,20 +3,19 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
+from typing import Any
 
 import pandas as pd
 
-from setwise.analyses.enrichment.competitive import (
-    SOURCES_IN_WORDS,
-)
+from setwise.analyses.enrichment import priors
 from setwise.base import options
 from setwise.base.errors import InputError
 from setwise.base.options import LEVEL
 from setwise.engine import statistics
 from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.ranking import NOISE
 from setwise.inputs.references import Source
-from setwise.inputs.spreads import CLUES
-from setwise.results.schema import result_schema
+from setwise.results.schema import Parts, result_schema
 from setwise.results.set_result import Rerun
 from setwise.results.settings import SetSettings
 from setwise.results.walk_result import WalkResult, WalkSettings
@@ -30,11 +29,6 @@ _UNKNOWN_SCALE = (
     "For more power, pass the whole table of results with its raw p-values, or the samples to"
     " enrich. For a t or a z, say so with statistic=; for scores that are not from expression, pass"
     " correlation='none'.",
-)
-_NO_ATLAS = (
-    "The atlas does not know these genes, so a typical correlation stood in, under which tightly"
-    " co-expressed sets can still be false calls. Pass any samples of this species as correlation=,"
-    " or use enrich."
 )
 _CELLS_AS_REPLICATES = (
     "The table's p-values took cells as replicates",
@@ -56,8 +50,19 @@ class PrerankSettings(SetSettings, WalkSettings):
     spread: dict[str, float | None] = field(default_factory=dict)
     #: Whether any ranking's p-values took cells as replicates.
     of_cells: bool = False
-    #: Whether most sets had a typical correlation, for lack of their own.
-    is_uncovered: bool = False
+    coverage: priors.Coverage = None
+
+
+def _with_noise(parts: Parts) -> Parts:
+    """Version 2 had one s² for all genes."""
+    spread = parts["params"].get("spread", {}).get(SOLE)
+    noise = {
+        "upper_bands": [],
+        "by_band": spread and [spread],
+        "statistic": None,
+        "of_cells": False,
+    }
+    return parts | {"noise": noise}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -65,13 +70,18 @@ class PrerankResult(WalkResult):
     """The result of `prerank`."""
 
     schema = result_schema(
-        "prerank", COLUMNS, {"sets": GeneSets, "ranking": pd.Series | pd.DataFrame}
+        "prerank",
+        COLUMNS,
+        {"sets": GeneSets, "ranking": pd.Series | pd.DataFrame, "noise": dict},
+        (_with_noise,),
     )
     title = "Preranked enrichment analysis"
     group_axis = "ranking"
     effect, significance, drivers = "nes", "p_adjusted", "leading_edge"
 
     settings: PrerankSettings
+    #: Of a single ranking, to test other sets alike.
+    noise: dict[str, Any]
 
     @property
     def halves(self) -> tuple[str, str] | None:
@@ -89,7 +99,7 @@ class PrerankResult(WalkResult):
     def finding(self) -> str:
         is_scale_unknown = None in self.settings.spread.values()
         caveats = [self._of_unknown_scale()] if is_scale_unknown else []
-        return " ".join([super().finding, *caveats, *[_NO_ATLAS] * self.settings.is_uncovered])
+        return " ".join([super().finding, *caveats, *priors.caveats(self.settings.coverage)])
 
     def _of_unknown_scale(self) -> str:
         independent = self.table["p_independent"]
@@ -107,14 +117,7 @@ class PrerankResult(WalkResult):
     @property
     def procedure(self) -> str:
         settings = self.settings
-        corrected = (
-            ""
-            if settings.correlation == "none"
-            else (
-                " Each p-value was then widened for the correlation of the noise on the set's"
-                f" genes in {SOURCES_IN_WORDS[settings.correlation]}."
-            )
-        )
+        corrected = priors.test_in_words(settings.correlation, settings.coverage, with_own=False)
         halves = " A set of two halves took the p-value of the weaker." if settings.halves else ""
         return (
             f"{settings.sizes_in_words} were scored by the running sum of Subramanian et al. (2005)"
@@ -132,5 +135,5 @@ class PrerankResult(WalkResult):
             if rerun.expression is None:
                 raise InputError("Pass the matrix that gave the correlation as the expression.")
             again["correlation"] = rerun.expression
-        ranking.attrs[CLUES] = {"spread": self.settings.spread.get(SOLE) or 1.0}
+        ranking.attrs[NOISE] = self.noise
         return prerank(ranking, sets, **again).table

@@ -66,7 +66,7 @@ class RandomSets:
         from scipy.special import log_ndtr
 
         sets = self.walk.sets.select(chosen)
-        found = slopes(self.walk.scores, sets)
+        found = slopes(self.walk.scores, sets, self.runner)
         against = {"greater": -found.z, "less": found.z, "two-sided": -np.abs(found.z)}[side]
         columns = {
             "size": sets.sizes,

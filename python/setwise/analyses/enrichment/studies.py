@@ -1,34 +1,32 @@
 """The steps of `enrich` on one study, and the joining of its contrasts and cell types."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from setwise import _core
-from setwise.analyses.enrichment import mixed
+from setwise.analyses.enrichment import mixed, priors
 from setwise.analyses.enrichment.competitive import (
     Competition,
     Tested,
     by_group,
-    noise_from,
     stacked,
 )
 from setwise.analyses.enrichment.enrich_result import CELL_TYPE, CONTRAST, EnrichSettings, group_of
 from setwise.analyses.enrichment.gene_tests import GeneTests, among_tested
-from setwise.base.arrays import Ids, Integers
+from setwise.base.arrays import Ids
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.components import principal_components
 from setwise.data.digest import digest
-from setwise.data.loadings import Loadings
 from setwise.data.sets import IndexedSets
-from setwise.data.spread import spread_of_p
+from setwise.data.spread import Bands, Spread, bands_of
 from setwise.data.study import Study
-from setwise.engine.correlation import Noise
+from setwise.engine.correlation import Factors, Noise
 from setwise.engine.model import Model
 from setwise.engine.work import Work
 from setwise.inputs.matching import match_sets
@@ -71,16 +69,25 @@ def test_study(
     if settings.alternative == "mixed":
         parts = [mixed.test(genes, place, matched, settings, work) for place in contrasts]
     else:
-        is_independent = settings.correlation == "none"
-        noise = None if is_independent else noise_from(reference, genes.ids, study.notes)
-        if noise and not np.isnan(genes.model.t).any():
-            noise = _on_tested(noise, genes.model, np.arange(len(genes.ids)))
-            noise = replace(noise, shared_factors=noise.factors(matched, work.runner))
+        noise, shared, bands = None, None, bands_of(genes.model.mean, *genes.model.t)
+        if settings.correlation != "none":
+            noise = priors.beside_residuals(
+                reference, genes.ids, genes.model, bands, work.runner, study.notes
+            )
+            if not np.isnan(genes.model.t).any():
+                shared = priors.factors_of(matched, noise, work.runner, study.notes)
         competition = Competition(
             weight=1, side=settings.alternative, draws=settings.draws, seed=settings.seed
         )
         plan = _Plan(
-            competition, genes.model, genes.noise_variances, matched, noise, settings.min_size
+            competition,
+            genes.model,
+            genes.noise_variances,
+            bands,
+            matched,
+            noise,
+            shared,
+            settings.min_size,
         )
         work.bar.start("Random sets", None)
         parts = list(work.map(_test_contrast, plan, contrasts, lambda _: settings.draws))
@@ -93,31 +100,24 @@ class _Plan:
     competition: Competition
     model: Model
     noise_variances: list[float]
+    bands: Bands
     sets: IndexedSets
     noise: Noise | None
+    #: If every contrast tests every gene.
+    shared_factors: Factors | None
     min_size: int
-
-
-def _on_tested(noise: Noise, model: Model, tested: Integers) -> Noise:
-    """The reference cut to the `tested` genes, with their own residuals beside it."""
-    return replace(
-        noise,
-        reference=noise.reference and noise.reference.of_genes(tested),
-        residuals=Loadings(model.residuals, tested),
-        residual_freedom=float(model.residual_freedom[tested].mean()),
-    )
 
 
 def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
     model, notes = plan.model, Notes()
     tested, scores = model.scores(contrast)
-    noise = plan.noise
-    if noise and noise.shared_factors is None:
-        noise = _on_tested(noise, model, tested)
-    sets = among_tested(plan.sets, tested, plan.min_size, notes)
-    spread = spread_of_p(np.copysign(model.p_values[contrast], model.t[contrast])[tested])
-    spread = max(spread / plan.noise_variances[contrast], 1)
-    return plan.competition.test(scores, sets, noise, spread, runner, notes)
+    sets, factors = among_tested(plan.sets, tested, plan.min_size, notes), plan.shared_factors
+    if plan.noise and factors is None:
+        factors = priors.factors_of(sets, plan.noise.of_genes(tested), runner, notes)
+    t = model.t[contrast, tested] / np.sqrt(plan.noise_variances[contrast])
+    df = 1 / np.mean(1 / model.df[tested])
+    spread = Spread(sets.genes, plan.bands[tested]).of_t(t, df)
+    return plan.competition.test(scores, t, spread, sets, factors, runner, notes)
 
 
 def _with_classes(part: Tested, sides: tuple[str, str]) -> Tested:

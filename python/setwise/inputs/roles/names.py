@@ -16,7 +16,7 @@ Role = Literal[
     "adjusted_p", "minus_log_p", "group", "sample", "set", "member", "weight", "set_description",
     "map_source", "map_target", "relation_source", "relation_target", "relation", "reference",
     "source_type", "target_type", "text", "entrez", "taxon",
-    "t", "z", "evidence", "qualifier", "branch",
+    "t", "z", "mean", "evidence", "qualifier", "branch",
 ]  # fmt: skip
 Kind = Literal["results", "matrices", "sheets", "sets"]
 

@@ -88,6 +88,11 @@ class Figures:
         column = self.only("log_fold", "fold")
         return None if column is None else self.log_folds_in(column)
 
+    @cached_property
+    def means(self) -> Floats | None:
+        columns = filter(self.table.holds_numbers, names.named(self.table, "mean"))
+        return next(map(self.table.numbers, columns), None)
+
     def p_values_in(self, column: int) -> Floats:
         values = self.table.numbers(column)
         if self.role(column) == "minus_log_p":
