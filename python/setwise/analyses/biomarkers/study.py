@@ -201,9 +201,11 @@ def biomarker_study(
     of_top: dict[str, Any] = {"genes": groups, "background": table.index}
     tests: dict[str, Callable[..., OraResult]] = {}
     if sets is not None:
+        # These lists were not picked for their significance, so the test is Fisher's.
+        fisher = partial(ora, sets=sets, correlation="none")
         if candidates is not None and len(table) < len(study.genes):
-            tests["candidate_pathways"] = partial(ora, table.index, sets, background=study.genes)
-        tests["pathways"] = partial(ora, sets=sets, **of_top)
+            tests["candidate_pathways"] = partial(fisher, table.index, background=study.genes)
+        tests["pathways"] = partial(fisher, **of_top)
     if network is not None:
         tests["subnetworks"] = partial(
             subnetwork_enrichment, relations=network, entity_type=entity_type, **of_top

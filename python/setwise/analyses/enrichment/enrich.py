@@ -86,7 +86,7 @@ def enrich(
     correlation: Annotated[
         Literal["atlas", "samples", "none"] | arguments.MatrixLike,
         Help(
-            'What the samples\' own correlation is steadied by: "atlas", the bundled one; a'
+            'What the samples\' own correlation is shrunk towards: "atlas", the bundled one; a'
             ' matrix of other samples; or "samples" for nothing. "none" takes genes as'
             " independent.",
             metavar="atlas|samples|none|FILE",
@@ -100,7 +100,7 @@ def enrich(
     permutations: Annotated[
         int,
         Within(100, 1_000_000),
-        Help("How precisely the larger p-values are estimated. Small ones hardly depend on it."),
+        Help("How precisely `nes` and `p_independent` are estimated; and the mixed test's draws."),
     ] = 1000,
     seed: options.Seed = 0,
     min_size: options.WeightedMinSize = None,
@@ -119,8 +119,8 @@ def enrich(
 ) -> EnrichResult:
     """Find the pathways that change, from counts or logged values and a sample sheet.
 
-    The null hypothesis is that a set's genes change as random genes do, with noise that is
-    correlated as in the samples and in an atlas of many studies.
+    The null hypothesis is that a set's genes change as random genes of like mean do, with noise
+    that is correlated as in the samples and in an atlas of many studies.
 
     Returns
     -------

@@ -83,7 +83,7 @@ def prerank(
     permutations: Annotated[
         int,
         Within(1, 10_000_000),
-        Help("How precisely the larger p-values are estimated. Small ones do not depend on it."),
+        Help("How precisely `nes`, and the larger of the running sum's p-values, are estimated."),
     ] = 1000,
     seed: options.Seed = 0,
     min_size: options.WeightedMinSize = None,
