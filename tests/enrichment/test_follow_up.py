@@ -24,7 +24,7 @@ def test_a_set_that_borrows_its_signal_is_explained(analysis):
         "gsea": lambda: sw.gsea(*study),
         "design": lambda: sw.gsea(*study, **design),
         "max_es": lambda: sw.max_es(*study, **two_sided),
-        "prerank": lambda: sw.prerank(sw.gsea(*study).ranking, sets),
+        "prerank": lambda: sw.prerank(sw.gsea(*study).ranking, sets, correlation=expression),
         "ora": lambda: sw.ora(made_up.genes(40), sets, background=expression.index),
     }[analysis]()
     overlap = sw.explain_overlap(result, expression)

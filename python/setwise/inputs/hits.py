@@ -39,9 +39,12 @@ class TestedRows:
     @cached_property
     def spread(self) -> Spread:
         figures, rows = self.table.figures, self.rows
-        if figures.p_values is not None:
-            rows = rows[~np.isnan(figures.p_values[rows])]
-        return spread_in(self.table, rows, _signs(figures), is_cut=False)
+        if figures.p_values is None:
+            return spread_in(self.table, rows, _signs(figures), is_cut=False)
+        rows = rows[~np.isnan(figures.p_values[rows])]
+        # A test against a least fold change gives most genes a p of 1, which hides their spread.
+        is_cut = bool(np.mean(figures.p_values[rows] == 1) > 0.5)
+        return spread_in(self.table, rows, _signs(figures), is_cut=is_cut)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def spread_in(table: GeneTable, rows: Integers, signs: Floats | None, *, is_cut:
         t = sizes * (-1) ** np.argsort(np.argsort(sizes))
     else:
         t = np.copysign(sizes, signs[rows])
-    return Spread(genes, bands_of(means, t)).of_t(t, df)
+    return Spread(genes, bands_of(means, t)).of_t(t, min(df, table.layout.most_df))
 
 
 def _sizes_of_t(figures: Figures, rows: Integers) -> tuple[Floats | None, float]:

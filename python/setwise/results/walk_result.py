@@ -105,14 +105,17 @@ class WalkResult(SetResult):
     def has_plain_rows(self) -> bool:
         return not self.group_names and not self.halves
 
-    @property
-    def weights_in_words(self) -> str:
-        """What `methods` says of any weighted sets."""
-        return (
-            " Sets with weights were instead scored by the t of the slope of all genes' scores on"
-            " their weights (Badia-i-Mompel et al. 2022), with a saddlepoint approximation of its"
-            " tail among random sets."
-        ) * bool(self.sets.indexed.are_weighted.any())
+    def scoring_in_words(self, sizes: str, running_sum: str) -> str:
+        """What `methods` says of the plain sets, whose `running_sum` it is, and the weighted."""
+        slope = (
+            "scored by the t of the slope of all genes' scores on their weights (Badia-i-Mompel et"
+            " al. 2022), with a saddlepoint approximation of its tail among random sets."
+        )
+        are_weighted = self.sets.indexed.are_weighted
+        if are_weighted.all():
+            return f"{sizes} were {slope}"
+        plain = f"{sizes} were scored by the running sum of Subramanian et al. (2005) {running_sum}"
+        return f"{plain} Sets with weights were instead {slope}" if are_weighted.any() else plain
 
     def _scores(self, group: str | None) -> pd.Series:
         """One ranking, with its ties in the order that it was walked in."""

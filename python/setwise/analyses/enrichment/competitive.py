@@ -59,6 +59,8 @@ class Competition:
         table = RandomSets(walk, self.draws, self.seed, runner, notes).test(self.side, self.halves)
         table["p_value"] = statistics.p_from_log(table.pop("log_p").to_numpy())
         if factors is not None:
+            if spread.bands.any():
+                notes.method("Sets were compared with random genes of like mean expression.")
             order = _core.descending(ranking)
             ranked = Spread(walk.sets.genes, spread.bands[order], spread.by_band)
             table = self._corrected(table, scores[order], ranked, walk.sets, factors, runner)

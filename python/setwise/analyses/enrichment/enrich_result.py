@@ -185,11 +185,10 @@ class EnrichResult(SampledResult):
                 f" many sets weighed down (Tarca et al. 2012), and compared with {draws} random"
                 f" rotations of the samples (Langsrud 2005; seed {settings.seed})."
             )
-        text = (
-            f"{settings.sizes_in_words} were scored by the running sum of Subramanian et al. (2005)"
-            f" (alternative: {settings.alternative}), and compared with {draws} random sets of each"
-            f" size (seed {settings.seed}), and beyond those by importance sampling."
-            f"{self.weights_in_words}"
+        text = self.scoring_in_words(
+            settings.sizes_in_words,
+            f"(alternative: {settings.alternative}), and compared with {draws} random sets of each"
+            f" size (seed {settings.seed}), and beyond those by importance sampling.",
         )
         return text + priors.test_in_words(settings.correlation, settings.coverage, with_own=True)
 

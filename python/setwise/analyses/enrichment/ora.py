@@ -272,8 +272,10 @@ class _Test:
     ) -> pd.DataFrame:
         noise, runner = None, self.work.runner
         if self.reference:
-            borrowed = priors.borrowed(self.reference, sets.genes, self.notes)
-            factors = priors.factors_of(sets, borrowed, runner, self.notes)
+            # The order of the background must not reach the last bits.
+            ordered = sets.ranked(ids.hash_order(sets.genes))
+            borrowed = priors.borrowed(self.reference, ordered.genes, self.notes)
+            factors = priors.factors_of(ordered, borrowed, runner, self.notes)
             noise, self.coverage = ListNoise.of(factors, sets, lists, spreads), factors.coverage
         return overlap_table(lists, sets, noise, self.alternative, runner)
 

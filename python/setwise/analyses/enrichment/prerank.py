@@ -129,6 +129,11 @@ def prerank(
     settings = call.settings(PrerankSettings)
     for name, one in rankings.items():
         _check_scores(name, one.scores.to_numpy(), settings, notes)
+        if reference and not one.spread.bands.any():
+            notes.append(
+                "The genes' means were not used, so sets of abundant genes may stand out more than"
+                " they should. A whole table of results has them, as baseMean or AveExpr."
+            )
     with call.work() as work:
         work.bar.start("Random sets", None)
         plan = _Plan(collection, settings, reference, call.options.translate)

@@ -119,13 +119,16 @@ class PrerankResult(WalkResult):
         settings = self.settings
         corrected = priors.test_in_words(settings.correlation, settings.coverage, with_own=False)
         halves = " A set of two halves took the p-value of the weaker." if settings.halves else ""
-        return (
-            f"{settings.sizes_in_words} were scored by the running sum of Subramanian et al. (2005)"
-            f" with weight {settings.weight:g} (alternative: {settings.alternative}), and compared"
+        tails = "importance sampling" + ", or exactly where no scores tie" * (settings.weight == 0)
+        scoring = self.scoring_in_words(
+            settings.sizes_in_words,
+            f"with weight {settings.weight:g} (alternative: {settings.alternative}), and compared"
             f" with {settings.draws:,} random sets of each size (seed {settings.seed}). Smaller"
-            " p-values were estimated by importance sampling, or exactly for weight 0 without"
-            f" ties.{halves}{self.weights_in_words}{corrected} P-values were adjusted by the"
-            " method of Benjamini and Hochberg, for each ranking on its own."
+            f" p-values were found by {tails}.{halves}",
+        )
+        return (
+            f"{scoring}{corrected} P-values were adjusted by the method of Benjamini and Hochberg,"
+            " for each ranking on its own."
         )
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:

@@ -16,7 +16,8 @@ from setwise.data.spread import Bands
 from setwise.engine.correlation import (
     ATLAS_ALONE,
     ATLAS_MARGIN,
-    TYPICAL_CORRELATION,
+    TYPICAL_ALONE,
+    TYPICAL_BESIDE_OWN,
     Factors,
     Noise,
 )
@@ -28,7 +29,6 @@ from setwise.inputs.references import Reference, Source
 Coverage = float | None
 
 _SOURCES = {"atlas": "the atlas of setwise", "matrix": "a matrix that was given for it"}
-_TYPICAL = f"a typical correlation of {TYPICAL_CORRELATION}"
 
 
 def borrowed(reference: Reference, genes: Ids, notes: Notes) -> Noise:
@@ -72,7 +72,7 @@ def factors_of(sets: IndexedSets, noise: Noise, runner: _core.Runner, notes: Not
     if noise.reference is not None and len(names := sets.names[~factors.covered]):
         notes.append(
             f"Too few genes of {counted(len(names), 'set')} have a known correlation, so"
-            f" {_TYPICAL} stood in: {listed(names)}."
+            f" a typical correlation of {noise.typical} stood in: {listed(names)}."
         )
     return factors
 
@@ -96,9 +96,10 @@ def source_in_words(source: Source, coverage: Coverage, *, with_own: bool) -> st
     words = " and ".join(parts)
     if source not in _SOURCES or coverage in (None, 1):
         return words
+    typical = f"a typical correlation of {TYPICAL_BESIDE_OWN if with_own else TYPICAL_ALONE}"
     if coverage:
-        return f"{words} (or {_TYPICAL}, where that lacks the genes)"
-    return f"{words}, shrunk towards {_TYPICAL}" if with_own else f"as {_TYPICAL}"
+        return f"{words} (or {typical}, where that lacks the genes)"
+    return f"{words}, shrunk towards {typical}" if with_own else f"as {typical}"
 
 
 def test_in_words(source: Source, coverage: Coverage, *, with_own: bool) -> str:
@@ -111,6 +112,5 @@ def test_in_words(source: Source, coverage: Coverage, *, with_own: bool) -> str:
     return (
         " That gave each set its direction and its p-value for independent genes. Its reported"
         " p-value compares its genes' bounded scores in that direction with those of random genes,"
-        " of like mean expression where that is known, by a saddlepoint approximation, and allows"
-        f" for the correlation of their noise {where}."
+        f" by a saddlepoint approximation, and allows for the correlation of their noise {where}."
     )

@@ -1,5 +1,6 @@
 """The names and layouts of layouts.toml, and the columns of a table that fit them."""
 
+import math
 import re
 import tomllib
 from collections.abc import Sequence
@@ -44,6 +45,8 @@ class Layout:
     #: What the column `status` says of a gene that has figures, but was not tested.
     untested: Sequence[str] = ()
     scale: Literal["counts", "linear"] | None = None
+    #: The most degrees of freedom that its statistic is trusted with.
+    most_df: float = math.inf
     signed_by_fold: bool = False
     tests_cells: bool = False
     is_one_sample: bool = False
