@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Protocol, Self, final, type_check_only
+from typing import Final, Protocol, Self, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,53 +15,12 @@ _Objects = NDArray[np.object_]
 _Bool = NDArray[np.bool_]
 
 __all__ = [
-    "MOST_DRAWS",
-    "MOST_GENES",
-    "VERSION",
-    "Corpus",
-    "Draws",
-    "Engine",
-    "Enrichments",
-    "Estimates",
-    "Fit",
-    "Genes",
-    "Judgements",
-    "Labellings",
-    "Links",
-    "Numbering",
-    "Overlaps",
-    "Pairs",
-    "Pursuit",
-    "Ranking",
-    "Runner",
-    "Selection",
-    "Sets",
-    "Source",
-    "Squares",
-    "Statistic",
-    "Sums",
-    "Survey",
-    "Sweeps",
-    "Tally",
-    "TermWeights",
-    "Trial",
-    "Validation",
-    "add_to_groups",
-    "clusters",
-    "count_line_feeds",
-    "descending",
-    "fit_model",
-    "gram_times",
-    "gsva",
-    "instruction_sets",
-    "log_fisher_tails",
-    "rank_overlaps",
-    "rank_sums",
-    "similar_pairs",
-    "slopes",
-    "sum_tails",
-    "summed_squares",
-    "survey",
+    "MOST_DRAWS", "MOST_GENES", "VERSION", "Corpus", "Draws", "Engine", "Enrichments", "Estimates",
+    "Fit", "Genes", "Judgements", "Labellings", "Links", "Overlaps", "Pairs", "Pursuit", "Ranking",
+    "Runner", "Selection", "Sets", "Source", "Squares", "Statistic", "Sums", "Survey", "Sweeps",
+    "Tally", "TermWeights", "Trial", "Validation", "add_to_groups", "clusters", "descending",
+    "fit_model", "gram_times", "gsva", "instruction_sets", "log_fisher_tails", "rank_overlaps",
+    "rank_sums", "similar_pairs", "slopes", "sum_tails", "summed_squares", "survey",
 ]  # fmt: skip
 
 VERSION: str
@@ -77,36 +36,20 @@ class Runner:
     ) -> Self: ...
 
 @final
-class Numbering:
-    @staticmethod
-    def of(items: _Objects) -> tuple[Numbering, _I64]: ...
-    def __len__(self) -> int: ...
-    def distinct(self) -> _Objects: ...
-    def find(self, wanted: _Objects) -> _I64: ...
-
-@final
 class Survey:
     def __new__(cls, is_ascii: _Bool, first: _U8, last: _U8, is_marked: _Bool) -> Self: ...
-    @property
-    def is_ascii(self) -> _Bool: ...
-    @property
-    def first(self) -> _U8: ...
-    @property
-    def last(self) -> _U8: ...
-    @property
-    def is_marked(self) -> _Bool: ...
+    is_ascii: Final[_Bool]
+    first: Final[_U8]
+    last: Final[_U8]
+    is_marked: Final[_Bool]
 
-def count_line_feeds(text: str) -> int: ...
 def survey(items: _Objects, marks: str) -> Survey: ...
 
 @final
 class Sets:
     def __new__(cls, offsets: _I64, members: _U32) -> Self: ...
     @staticmethod
-    def of_lists(lists: Sequence[Sequence[object]]) -> tuple[Sets, list[object]]: ...
-    @staticmethod
     def of_lines(lines: Sequence[str]) -> tuple[Sets, list[str]]: ...
-    def __getnewargs__(self) -> tuple[_I64, _U32]: ...
     def __len__(self) -> int: ...
     def offsets(self) -> _I64: ...
     def sizes(self) -> _I64: ...
@@ -122,8 +65,7 @@ class Labellings:
     def __new__(
         cls, blocks: Sequence[int], kinds: Sequence[int], permutations: int, seed: int
     ) -> Self: ...
-    @property
-    def enumerated(self) -> int | None: ...
+    enumerated: Final[int | None]
 
 @final
 class Source:
@@ -162,52 +104,33 @@ class Statistic:
 @final
 class Tally:
     def __new__(cls, items: int, sum_step: float, packed: bytes) -> Self: ...
-    def __getnewargs__(self) -> tuple[int, float, bytes]: ...
     def __add__(self, other: Tally, /) -> Tally: ...
     def __radd__(self, other: Tally, /) -> Tally: ...
-    @property
-    def positive(self) -> _I64: ...
-    @property
-    def negative(self) -> _I64: ...
-    @property
-    def above(self) -> _I64: ...
-    @property
-    def below(self) -> _I64: ...
-    @property
-    def pooled(self) -> _I64: ...
-    @property
-    def highest(self) -> _I64: ...
-    @property
-    def lowest(self) -> _I64: ...
-    @property
-    def largest(self) -> _I64: ...
-    @property
-    def positive_draws(self) -> _I64: ...
-    @property
-    def negative_draws(self) -> _I64: ...
-    @property
-    def positive_sum(self) -> _F64: ...
-    @property
-    def negative_sum(self) -> _F64: ...
-    @property
-    def positive_share(self) -> _F64: ...
-    @property
-    def negative_share(self) -> _F64: ...
+    positive: Final[_I64]
+    negative: Final[_I64]
+    above: Final[_I64]
+    below: Final[_I64]
+    pooled: Final[_I64]
+    highest: Final[_I64]
+    lowest: Final[_I64]
+    largest: Final[_I64]
+    positive_draws: Final[_I64]
+    negative_draws: Final[_I64]
+    positive_sum: Final[_F64]
+    negative_sum: Final[_F64]
+    positive_share: Final[_F64]
+    negative_share: Final[_F64]
 
 @final
 class Draws:
     def __new__(cls, tally: Tally, kept: _F32) -> Self: ...
-    def __getnewargs__(self) -> tuple[Tally, _F32]: ...
-    @property
-    def tally(self) -> Tally: ...
-    @property
-    def kept(self) -> _F32: ...
+    tally: Final[Tally]
+    kept: Final[_F32]
 
 @final
 class Engine:
     def __new__(cls, runner: Runner, source: Source, statistic: Statistic) -> Self: ...
-    @property
-    def observed(self) -> _F32: ...
+    observed: Final[_F32]
     def run(
         self, runner: Runner, start: int, stop: int, scales: tuple[_F64, bool] | None, keep: str
     ) -> Draws: ...
@@ -225,21 +148,13 @@ class Fit:
         prior_freedom: float,
         prior_variances: _F64,
     ) -> Self: ...
-    def __getnewargs__(self) -> tuple[_F64, _F64, _F64, _F64, _F32, float, _F64]: ...
-    @property
-    def coefficients(self) -> _F64: ...
-    @property
-    def t(self) -> _F64: ...
-    @property
-    def freedom(self) -> _F64: ...
-    @property
-    def mean(self) -> _F64: ...
-    @property
-    def residuals(self) -> _F32: ...
-    @property
-    def prior_freedom(self) -> float: ...
-    @property
-    def prior_variances(self) -> _F64: ...
+    coefficients: Final[_F64]
+    t: Final[_F64]
+    freedom: Final[_F64]
+    mean: Final[_F64]
+    residuals: Final[_F32]
+    prior_freedom: Final[float]
+    prior_variances: Final[_F64]
 
 def fit_model(
     runner: Runner,
@@ -252,11 +167,8 @@ def fit_model(
 @final
 class Squares:
     def __new__(cls, together: _F64, apart: _F64) -> Self: ...
-    def __getnewargs__(self) -> tuple[_F64, _F64]: ...
-    @property
-    def together(self) -> _F64: ...
-    @property
-    def apart(self) -> _F64: ...
+    together: Final[_F64]
+    apart: Final[_F64]
 
 def summed_squares(
     runner: Runner,
@@ -270,11 +182,8 @@ def descending(values: _F64) -> _U32: ...
 @final
 class Sums:
     def __new__(cls, z: _F64, noise_share: _F64) -> Self: ...
-    def __getnewargs__(self) -> tuple[_F64, _F64]: ...
-    @property
-    def z(self) -> _F64: ...
-    @property
-    def noise_share(self) -> _F64: ...
+    z: Final[_F64]
+    noise_share: Final[_F64]
 
 def sum_tails(
     runner: Runner,
@@ -289,30 +198,20 @@ def sum_tails(
 @final
 class Enrichments:
     def __new__(cls, score: _F64, walked: _I64, leading_edges: Sets) -> Self: ...
-    def __getnewargs__(self) -> tuple[_F64, _I64, Sets]: ...
-    @property
-    def score(self) -> _F64: ...
-    @property
-    def walked(self) -> _I64: ...
-    @property
-    def leading_edges(self) -> Sets: ...
+    score: Final[_F64]
+    walked: Final[_I64]
+    leading_edges: Final[Sets]
 
 @final
 class Estimates:
     def __new__(
         cls, log_p: _F64, log_error: _F64, null_size: _F64, same_sign: _I64, is_bound: _Bool
     ) -> Self: ...
-    def __getnewargs__(self) -> tuple[_F64, _F64, _F64, _I64, _Bool]: ...
-    @property
-    def log_p(self) -> _F64: ...
-    @property
-    def log_error(self) -> _F64: ...
-    @property
-    def null_size(self) -> _F64: ...
-    @property
-    def same_sign(self) -> _I64: ...
-    @property
-    def is_bound(self) -> _Bool: ...
+    log_p: Final[_F64]
+    log_error: Final[_F64]
+    null_size: Final[_F64]
+    same_sign: Final[_I64]
+    is_bound: Final[_Bool]
 
 @final
 class Ranking:
@@ -326,15 +225,10 @@ class Ranking:
 @final
 class Overlaps:
     def __new__(cls, sets: _U32, log_p: _F64, log_independent: _F64, shared: Sets) -> Self: ...
-    def __getnewargs__(self) -> tuple[_U32, _F64, _F64, Sets]: ...
-    @property
-    def log_independent(self) -> _F64: ...
-    @property
-    def sets(self) -> _U32: ...
-    @property
-    def log_p(self) -> _F64: ...
-    @property
-    def shared(self) -> Sets: ...
+    log_independent: Final[_F64]
+    sets: Final[_U32]
+    log_p: Final[_F64]
+    shared: Final[Sets]
 
 def log_fisher_tails(
     runner: Runner, overlap: _I64, marked: _I64, drawn: _I64, total: _I64
@@ -358,13 +252,9 @@ def rank_overlaps(
 @final
 class Pairs:
     def __new__(cls, first: _U32, second: _U32, shared: _I64) -> Self: ...
-    def __getnewargs__(self) -> tuple[_U32, _U32, _I64]: ...
-    @property
-    def first(self) -> _U32: ...
-    @property
-    def second(self) -> _U32: ...
-    @property
-    def shared(self) -> _I64: ...
+    first: Final[_U32]
+    second: Final[_U32]
+    shared: Final[_I64]
 
 def similar_pairs(
     runner: Runner, sets: Sets, genes: int, min_jaccard: float, most: int
@@ -383,15 +273,10 @@ def gsva(runner: Runner, matrix: _F64, sets: Sets) -> _F64: ...
 @final
 class TermWeights:
     def __new__(cls, offsets: _I64, columns: _U32, values: _F32, terms: list[str]) -> Self: ...
-    def __getnewargs__(self) -> tuple[_I64, _U32, _F32, list[str]]: ...
-    @property
-    def offsets(self) -> _I64: ...
-    @property
-    def columns(self) -> _U32: ...
-    @property
-    def values(self) -> _F32: ...
-    @property
-    def terms(self) -> list[str]: ...
+    offsets: Final[_I64]
+    columns: Final[_U32]
+    values: Final[_F32]
+    terms: Final[list[str]]
 
 @final
 class Corpus:
@@ -406,17 +291,11 @@ class Judgements:
     def __new__(
         cls, neighbours: _U32, size: _I64, linked: _I64, hits: _I64, draws: _I64
     ) -> Self: ...
-    def __getnewargs__(self) -> tuple[_U32, _I64, _I64, _I64, _I64]: ...
-    @property
-    def neighbours(self) -> _U32: ...
-    @property
-    def size(self) -> _I64: ...
-    @property
-    def linked(self) -> _I64: ...
-    @property
-    def hits(self) -> _I64: ...
-    @property
-    def draws(self) -> _I64: ...
+    neighbours: Final[_U32]
+    size: Final[_I64]
+    linked: Final[_I64]
+    hits: Final[_I64]
+    draws: Final[_I64]
 
 @final
 class Links:
@@ -454,15 +333,10 @@ class Sweeps:
 @final
 class Selection:
     def __new__(cls, weights: _F64, chosen: _U32, trace: _F64, converged: bool) -> Self: ...
-    def __getnewargs__(self) -> tuple[_F64, _U32, _F64, bool]: ...
-    @property
-    def weights(self) -> _F64: ...
-    @property
-    def chosen(self) -> _U32: ...
-    @property
-    def trace(self) -> _F64: ...
-    @property
-    def converged(self) -> bool: ...
+    weights: Final[_F64]
+    chosen: Final[_U32]
+    trace: Final[_F64]
+    converged: Final[bool]
 
 @final
 class Genes:
@@ -474,15 +348,10 @@ class Trial:
     def __new__(
         cls, curve: list[list[int]], nested: list[int], scores: _F64, chosen: _U32
     ) -> Self: ...
-    def __getnewargs__(self) -> tuple[list[list[int]], list[int], _F64, _U32]: ...
-    @property
-    def curve(self) -> list[list[int]]: ...
-    @property
-    def nested(self) -> list[int]: ...
-    @property
-    def scores(self) -> _F64: ...
-    @property
-    def chosen(self) -> _U32: ...
+    curve: Final[list[list[int]]]
+    nested: Final[list[int]]
+    scores: Final[_F64]
+    chosen: Final[_U32]
 
 @final
 class Validation:

@@ -1,6 +1,5 @@
 import inspect
 import io
-import pickle
 import signal
 import subprocess
 import sys
@@ -283,23 +282,6 @@ def test_a_piped_sheet_gives_labels_and_blocks(files):
 def test_messages_use_the_commands_names_but_keep_the_users(python, command):
     options = ["score_column", "allow_cut", "contrast", "min_size"]
     assert for_the_command_line(python, options) == command
-
-
-def test_a_second_process_draws_the_same_folder(files):
-    for threads in "12":
-        words = f"gsea x.tsv labels.tsv sets.gmt --out out{threads} --threads {threads}"
-        subprocess.run([sys.executable, "-m", "setwise", *words.split()], check=True)
-    pictures = [
-        {p.name: p.read_bytes() for p in Path(out).glob("*.png")} for out in ("out1", "out2")
-    ]
-    assert "bar.png" in pictures[0]
-    assert pictures[0] == pictures[1]
-
-
-def test_every_summary_plot_can_be_sent_to_that_process(results):
-    for result in results.values():
-        for figure in result.summary().figures.values():
-            assert type(pickle.loads(pickle.dumps(figure()))) is type(figure())
 
 
 def test_ctrl_c_ends_the_command_by_that_signal(files):

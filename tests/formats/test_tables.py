@@ -6,9 +6,12 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import forms
 import setwise as sw
+from setwise.formats.text import read_text
 
 SETS = {
     "Réponse": ("NA", "TP53", "ATM"),
@@ -161,3 +164,13 @@ def test_a_geo_platform_maps_probes_to_symbols(write):
     assert sw.read_id_map(write("GPL1.txt", text), target="ENTREZ_GENE_ID").to_dict() == {
         "1_at": "472"
     }
+
+
+@given(
+    st.text('ab1\t,;" -.#üé±µ', min_size=1),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_any_text_comes_back_from_each_encoding(tmp_path, content, encoding):
+    # The last letter cannot be taken for UTF-8 when it is in Windows-1252.
+    (tmp_path / "text").write_bytes(f"{content} é".encode(encoding))
+    assert read_text(tmp_path / "text") == f"{content} é"

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from setwise import _core
 from setwise.base.arrays import Ids, Integers
 
 Species = Literal["human", "mouse"]
@@ -40,20 +39,20 @@ def names(species: Species, scheme: Literal["symbol", "entrez"]) -> Ids:
 
 
 @cache
-def _genes_by_id(species: Species, name: str) -> tuple[_core.Numbering, Integers]:
+def _genes_by_id(species: Species, name: str) -> tuple[pd.Index, Integers]:
     """The gene of each distinct id. The last, -1, answers for the ids that are unknown."""
     if name in ("symbol", "entrez"):
         own = names(species, name)
-        return _core.Numbering.of(own)[0], np.r_[: len(own), -1]
+        return pd.Index(own, dtype=object), np.r_[: len(own), -1]
     lists = column(species, name)
-    numbering, _ = _core.Numbering.of(as_text(lists.flatten()))
-    return numbering, np.r_[lists.value_parent_indices().to_numpy(), -1]
+    known = pd.Index(as_text(lists.flatten()), dtype=object)
+    return known, np.r_[lists.value_parent_indices().to_numpy(), -1]
 
 
 def genes_with(species: Species, scheme: Scheme | Literal["former"], wanted: Ids) -> Integers:
     """The gene that has each id, or -1."""
-    numbering, genes = _genes_by_id(species, scheme)
-    return genes[numbering.find(wanted)]
+    known, genes = _genes_by_id(species, scheme)
+    return genes[known.get_indexer(pd.Index(wanted, dtype=object))]
 
 
 @cache

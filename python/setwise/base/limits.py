@@ -8,7 +8,8 @@ SAMPLES = 1_000_000
 DENSE_VALUES = 1_000_000_000
 SPREADSHEET_CELLS = 100_000_000
 LINE_CHARACTERS = 50_000_000
-#: Of any text file but a matrix, a PubMed file or gene2pubmed, which are streamed.
+TEXT_FILE_BYTES = 4_000_000_000
+#: Of any text file but a matrix, a PubMed file or gene2pubmed.
 TEXT_CHARACTERS = 500_000_000
 TABLE_ROWS = 20_000_000
 #: Real tables pack to a few hundredths of their size at best; only made-up ones do better.

@@ -17,7 +17,7 @@ from setwise.cli.catalogue import Entry
 from setwise.cli.wording import for_the_command_line
 from setwise.formats import overwriting
 from setwise.inputs.set_files import files_named_by
-from setwise.output import folder, pictures
+from setwise.output import folder
 from setwise.results.result import Result
 
 _STDIN = 0
@@ -54,14 +54,12 @@ def build(name: str, entry: Entry, words: str) -> click.Command:
     def run(quiet: bool, **values: Any) -> None:
         out = None if destination is _Destination.NOTHING else values.pop("out")
         out = out and as_path(out)
-        with output.reporting(reword) as warned, ExitStack() as helpers:
+        with output.reporting(reword) as warned:
             given = arguments.given(values, declaration)
             inputs = _inputs(declaration, given) if out else []
             if out:
                 with overwriting.protecting(inputs):
                     _check_ahead(out, destination)
-            if out and destination is _Destination.FOLDER and given.get("threads") != 1:
-                helpers.enter_context(pictures.second_process())
             outcome = _call(function, declaration, given, quiet=quiet)
             if not quiet:
                 output.show_notes(outcome, warned, reword)

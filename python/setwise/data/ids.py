@@ -114,8 +114,8 @@ def are_distinct(ids: Ids) -> bool:
 
 def numbered(ids: Ids) -> tuple[Integers, Ids]:
     """Each id's place among the distinct ones, and those in the order of first appearance."""
-    numbering, numbers = _core.Numbering.of(array(ids))
-    return numbers, numbering.distinct()
+    numbers, found = pd.factorize(array(ids), use_na_sentinel=False)
+    return numbers, found
 
 
 def without_blanks(ids: Ids) -> tuple[Integers, Ids]:
@@ -142,15 +142,12 @@ def index(ids: Any, name: str | None = None) -> pd.Index:
 
 def lookup(known: Ids, wanted: Ids) -> NDArray[np.int64]:
     """The place of each of `wanted` in `known`, or -1 if it is there never or more than once."""
-    numbering, numbers = _core.Numbering.of(array(known))
-    found = numbering.find(array(wanted))
-    if len(numbering) == len(known):
-        return found
-    # The last place answers for the ids that were not found.
-    places = np.full(len(numbering) + 1, -1)
-    is_single = np.bincount(numbers)[numbers] == 1
-    places[numbers[is_single]] = np.flatnonzero(is_single)
-    return places[found]
+    among = pd.Index(array(known), dtype=object)
+    places = (
+        np.arange(len(among)) if among.is_unique else np.flatnonzero(~among.duplicated(keep=False))
+    )
+    among = among if among.is_unique else among[places]
+    return np.append(places, -1)[among.get_indexer(pd.Index(array(wanted), dtype=object))]
 
 
 def hashes(ids: Ids) -> NDArray[np.uint64]:

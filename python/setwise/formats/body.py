@@ -1,22 +1,17 @@
 """The rows under a header, parsed by Arrow a block of text at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from setwise import _core
 from setwise.base import limits
 from setwise.base.arrays import Floats, Integers
-from setwise.data import ids
 from setwise.formats import rows, text
 from setwise.formats.head import Head, without_comments
 from setwise.formats.numbers import MISSING_NUMBERS, NumberStyle, Place
 from setwise.formats.rows import Row
 from setwise.formats.table import Block, Table
-from setwise.formats.xlsx import SheetRow
 
 #: Arrow spends kilobytes on each column of each block, which wider tables cannot repay.
 _WIDEST_FOR_ARROW = 4000
@@ -64,42 +59,12 @@ class Body:
             [np.array(values).reshape(len(lines), len(self._numbers))],
         )
 
-    def parse_sheet(self, body: Sequence[SheetRow]) -> Part:
-        """Numbers that a workbook holds as numbers need not go through text."""
-        import pyarrow
-
-        cells = np.array([row.values for row in body], object)
-        numbers = cells[:, self._numbers]
-        if (kinds := set(map(type, numbers.flat))) == {float, str}:
-            numbers[numbers == ""] = np.nan
-            kinds = set(map(type, numbers.flat))
-        starts = ids.array(map(str, cells[:, 0]))
-        is_regular = (cells[:, len(self._head.names) :] == "").all()
-        if kinds != {float} or not is_regular or ids.starting_with(starts, "#").any():
-            return self.parse_rows(row.as_text() for row in body)
-        texts = ([list(map(str, cells[:, column]))] for column in self._texts)
-        return Part(
-            np.array([row.line for row in body], np.int64),
-            [pyarrow.chunked_array(column, pyarrow.string()) for column in texts],
-            [numbers.astype(np.float64)],
-        )
-
     def parse_text(self, blocks: Iterable[str], line: int) -> Iterator[Part]:
         """Arrow reads a regular block. Anything else is read by row, to say where it fails."""
-
-        def finished(block: str, first_line: int, regular: Future[Part | None]) -> Part:
-            by_row = rows.split(self._head.origin, block, self._head.delimiter, first_line)
-            return regular.result() or self.parse_rows(by_row)
-
-        # While Arrow has one block, the last one's part is stored and the next one is unpacked.
-        with ThreadPoolExecutor(1) as arrow:
-            started: list[tuple[str, int, Future[Part | None]]] = []
-            for block in blocks:
-                parts = list(starmap(finished, started))
-                started = [(block, line, arrow.submit(self._parse_regular, block, line))]
-                line += _core.count_line_feeds(block)
-                yield from parts
-            yield from starmap(finished, started)
+        for block in blocks:
+            by_row = rows.split(self._head.origin, block, self._head.delimiter, line)
+            yield self._parse_regular(block, line) or self.parse_rows(by_row)
+            line += block.count("\n")
 
     def _parse_regular(self, block: str, first_line: int) -> Part | None:
         import pyarrow
@@ -184,7 +149,7 @@ class Body:
 
 def _lines_of(block: str, first_line: int, expected: int) -> Integers:
     """The numbers of the lines that are not empty."""
-    if _core.count_line_feeds(block) + (not block.endswith("\n")) == expected:
+    if block.count("\n") + (not block.endswith("\n")) == expected:
         return np.arange(first_line, first_line + expected)
     return np.array([n for n, line in enumerate(block.split("\n"), first_line) if line], np.int64)
 

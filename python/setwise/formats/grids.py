@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from setwise import _core
 from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, is_path, suffix
@@ -135,11 +134,11 @@ class Sheet(_Headed):
         return [row.as_text() for row in self._rows[: rows.HEAD_ROWS]]
 
     def _parts(self, body: Body, first_line: int) -> Iterator[Part]:
-        yield body.parse_sheet([row for row in self._rows if row.line >= first_line])
+        yield body.parse_rows(row.as_text() for row in self._rows if row.line >= first_line)
 
 
 class Delimited(_Headed):
-    """A text file. It is read once, so it may be a pipe, and a matrix in it is streamed."""
+    """A text file. It is read once, so it may be a pipe."""
 
     def __init__(self, path: PathLike, delimiters: str = DELIMITERS) -> None:
         self.origin, self._path, self._delimiters = path, path, delimiters
@@ -163,7 +162,7 @@ class Delimited(_Headed):
     @cached_property
     def _early(self) -> str:
         early = self.opening[: self.opening.find("\n", _EARLY_CHARACTERS) + 1 or None]
-        return early if _core.count_line_feeds(early) >= 20 else self.opening
+        return early if early.count("\n") >= 20 else self.opening
 
     @cached_property
     def delimiter(self) -> str:  # type: ignore[override]

@@ -2,12 +2,10 @@
 
 import errno
 import os
-import random
 import re
 import secrets
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -20,8 +18,8 @@ from setwise.formats import overwriting
 #: The failures that are no fault of the path that was given.
 OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE)
 
-#: A scratch folder, the lock that shows its writer to be alive, and that writer's claim to a turn.
-_SCRATCH = re.compile(r"\.setwise-[0-9a-f]{16}(\.lock|\.turn)?")
+#: A scratch folder, and the lock that shows its writer to be alive.
+_SCRATCH = re.compile(r"\.setwise-[0-9a-f]{16}(\.lock)?")
 #: Not tempfile's 0o700, for which Windows drops the inherited access. Moved files would keep that.
 _SCRATCH_MODE = 0o770
 _SECONDS_FOR_A_TURN = 60
@@ -71,8 +69,7 @@ def _clear_abandoned(folder: Path) -> None:
         if is_scratch(scratch) and scratch.suffix != ".lock":
             with suppress(OSError, NotImplementedError):
                 with _lock(scratch):
-                    shutil.rmtree(scratch.with_suffix(""), ignore_errors=True)
-                    scratch.with_suffix(".turn").unlink(missing_ok=True)
+                    shutil.rmtree(scratch, ignore_errors=True)
                 scratch.with_suffix(".lock").unlink()
 
 
@@ -103,27 +100,18 @@ def _remove_if_possible(path: Path) -> None:
 
 
 @contextmanager
-def taking_turn(scratch: Path) -> Iterator[None]:
-    """Wait until no other writer is having its turn in the folder that holds `scratch`.
+def taking_turn(folder: Path) -> Iterator[None]:
+    """A soft lock leaves no file in the user's folder, and is broken if its holder has died."""
+    from filelock import SoftFileLock, Timeout
 
-    Each writer claims a turn and then looks for other claims, so two cannot miss each other. One
-    lock for all would be simpler, but its file would have to stay in the user's folder.
-    """
-    claim, deadline = scratch.with_suffix(".turn"), time.monotonic() + _SECONDS_FOR_A_TURN
+    lock = folder / ".setwise-turn"
     try:
-        claim.touch()
-        while others := set(scratch.parent.glob(".setwise-*.turn")) - {claim}:
-            claim.unlink()
-            if time.monotonic() > deadline:
-                reason = f"another save is under way. If none is, delete {others.pop()}"
-                raise OSError(errno.EBUSY, reason)
-            # Not the module's own generator, which may be seeded alike in both writers.
-            time.sleep(random.SystemRandom().uniform(0.01, 0.1))
-            _clear_abandoned(scratch.parent)
-            claim.touch()
-        yield
-    finally:
-        claim.unlink(missing_ok=True)
+        with SoftFileLock(lock, timeout=_SECONDS_FOR_A_TURN):
+            yield
+    except Timeout:
+        raise OSError(
+            errno.EBUSY, f"another save is under way. If none is, delete {lock}"
+        ) from None
 
 
 def flush_to_disk(path: Path) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from setwise.base.errors import InputError, listed
 from setwise.formats import archive, overwriting, writing
 from setwise.formats.tsv import write_tsv
-from setwise.output import pictures, report
+from setwise.output import plots, report
 from setwise.output.summary import Summary
 
 RECORD = archive.RECORD
@@ -57,14 +57,14 @@ def save(
 ) -> None:
     """`write_record` gets the record's path, and the names of the files beside it."""
     with _replacing_result(folder) as staged:
-        drawn = pictures.start(summary) if with_report else None
         for name, table in summary.tables().items():
             _write_table(staged / name, table)
         if len(dropped := summary.dropped()):
             _write_table(staged / "dropped", dropped.set_index("item"))
-        if drawn:
-            (staged / "report.html").write_bytes(report.render(summary, drawn))
-            for name, picture in drawn().items():
+        if with_report:
+            pictures = plots.as_pngs(summary.figures)
+            (staged / "report.html").write_bytes(report.render(summary, pictures))
+            for name, picture in pictures.items():
                 (staged / f"{name}.png").write_bytes(picture)
         write_record(staged / RECORD, tuple(sorted(file.name for file in staged.iterdir())))
 
@@ -88,7 +88,7 @@ def _replacing_result(folder: Path) -> Iterator[Path]:
         earlier.mkdir()
         yield staged
         writing.flush_to_disk(staged / RECORD)
-        with writing.taking_turn(scratch):
+        with writing.taking_turn(folder):
             _swap(folder, staged, earlier)
 
 

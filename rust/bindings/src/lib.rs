@@ -45,7 +45,7 @@ mod _core {
         biomarkers::{Genes, Pursuit, Selection, Sweeps, Trial, Validation},
         engine::{Draws, Engine, Labellings, Source},
         fisher::{Overlaps, log_fisher_tails, rank_overlaps},
-        ids::{Numbering, Survey, count_line_feeds, survey},
+        ids::{Survey, survey},
         literature::{Corpus, Judgements, Links, TermWeights, gram_times},
         model::{Fit, Squares, fit_model, summed_squares},
         overlaps::{Pairs, clusters, similar_pairs},

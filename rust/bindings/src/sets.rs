@@ -6,7 +6,6 @@ use pyo3::types::{PyList, PyTuple};
 use setwise_core::sets;
 
 use crate::Vector;
-use crate::ids::Numbering;
 
 #[pyclass(frozen, module = "setwise._core")]
 pub struct Sets(pub sets::Sets);
@@ -27,24 +26,8 @@ impl Sets {
         sets.map(Self).ok_or_else(|| PyValueError::new_err("offsets do not span the members"))
     }
 
-    /// The sets of some lists, and the distinct items that their members stand for.
-    #[staticmethod]
-    fn of_lists<'py>(
-        py: Python<'py>,
-        lists: Vec<Bound<'py, PyAny>>,
-    ) -> PyResult<(Self, Bound<'py, PyList>)> {
-        let (mut numbering, mut offsets, mut members) = (Numbering::default(), vec![0], vec![]);
-        for list in lists {
-            for item in list.try_iter()? {
-                members.push(numbering.number(&item?)?);
-            }
-            offsets.push(members.len());
-        }
-        let sets = sets::Sets::new(offsets, members).expect("the offsets follow the members");
-        Ok((Self(sets), PyList::new(py, numbering.items)?))
-    }
-
-    /// The same for lines of items with tabs between them. This makes no string for each member.
+    /// The sets of lines with tabs between their items, and the distinct items. This makes no
+    /// string for each member.
     #[staticmethod]
     fn of_lines<'py>(
         py: Python<'py>,

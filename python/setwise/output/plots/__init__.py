@@ -1,7 +1,8 @@
 """Draws each kind of figure, in one style. matplotlib loads on first use."""
 
 import io
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from setwise.base.errors import InputError, listed
@@ -72,29 +73,21 @@ def draw_detached(figure: figures.Figure) -> Any:
     return draw(figure, Detached()).figure
 
 
-def as_pixels(figure: figures.Figure) -> Any:
+def as_pngs(by_kind: Mapping[str, Callable[[], figures.Figure]]) -> dict[str, bytes]:
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is still whole in the tables.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        return {kind: _as_png(figure()) for kind, figure in by_kind.items()}
+
+
+def _as_png(figure: figures.Figure) -> bytes:
     """For the screen. `savefig` would draw the figure once more, only to lay it out."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    drawn = draw_detached(figure)
+    drawn, picture = draw_detached(figure), io.BytesIO()
     drawn.set_dpi(_SCREEN_DPI)
     canvas: Any = FigureCanvasAgg(drawn)
-    canvas.draw()
-    return canvas.buffer_rgba()
-
-
-def as_png(pixels: Any) -> bytes:
-    from matplotlib.image import imsave
-
-    picture = io.BytesIO()
-    imsave(
-        picture,
-        pixels,
-        format="png",
-        dpi=_SCREEN_DPI,
-        origin="upper",
-        pil_kwargs={"compress_level": 3},
-    )
+    canvas.print_png(picture, pil_kwargs={"compress_level": 3})
     return picture.getvalue()
 
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from setwise.base.options import LEVEL
 from setwise.base.paths import PathLike
 from setwise.formats import writing
-from setwise.output.pictures import Pictures, start
+from setwise.output.plots import as_pngs
 from setwise.output.report.data import pack
 from setwise.output.report.headings import heading_of
 from setwise.output.summary import SetView, Summary
@@ -18,7 +18,7 @@ _SCRIPTS = "base.js", "walk.js", "charts.js", "page.js"
 _DRAWN_BY_THE_PAGE = "samples", "volcano"
 
 
-def render(summary: Summary, pictures: Pictures) -> bytes:
+def render(summary: Summary, pictures: dict[str, bytes]) -> bytes:
     from jinja2 import Environment
 
     view = summary.set_view()
@@ -35,7 +35,7 @@ def render(summary: Summary, pictures: Pictures) -> bytes:
         heading_of=heading_of,
         figures={
             kind: b64encode(picture).decode()
-            for kind, picture in pictures().items()
+            for kind, picture in pictures.items()
             if kind not in _DRAWN_BY_THE_PAGE
         },
         data=b64encode(data).decode(),
@@ -67,7 +67,7 @@ def _owned(notes: Sequence[str], groups: Iterable[str]) -> list[tuple[str, str]]
 
 def write(summary: Summary, path: PathLike) -> None:
     with writing.replacing(path) as staged:
-        staged.write_bytes(render(summary, start(summary)))
+        staged.write_bytes(render(summary, as_pngs(summary.figures)))
 
 
 def _asset(name: str) -> str:
