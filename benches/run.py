@@ -28,7 +28,7 @@ import peers
 import setwise as sw
 from cases import CASES
 from setwise import _core
-from setwise.inputs.lists import as_gene_list
+from setwise.inputs.rankings.lists import as_gene_list
 
 
 def _read_matrix(path):

@@ -20,9 +20,9 @@ from setwise.annotation import atlas, bundle
 from setwise.annotation.kinds import Kind
 from setwise.base.notes import Notes
 from setwise.data.loadings import Loadings
-from setwise.inputs.expression import as_expression
+from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.expression.scales import comparable
 from setwise.inputs.options import InputOptions
-from setwise.inputs.scales import comparable
 
 TARGET = Path(__file__).parents[1] / "python/setwise/annotation/bundled/atlas.parquet"
 COMPONENTS = 128

@@ -48,7 +48,7 @@ def executor(request):
 
 
 def test_results_equal_those_of_one_machine(executor, study, model, monkeypatch):
-    monkeypatch.setattr("setwise.inputs.stored_cells._DENSE_VALUES_PER_BLOCK", 2000)
+    monkeypatch.setattr("setwise.inputs.expression.stored_cells._DENSE_VALUES_PER_BLOCK", 2000)
     expression, labels, sets = study
     for analysis, inputs, options in [
         (sw.gsea, study, {}),

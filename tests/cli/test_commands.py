@@ -217,8 +217,8 @@ def modules_loaded_by(*words):
 def test_a_command_is_loaded_only_when_it_is_called():
     assert not modules_loaded_by("--help") & {"pandas", "numpy"}
     loaded = modules_loaded_by("ora", "--help")
-    assert "setwise.analyses.enrichment.ora" in loaded
-    assert "setwise.analyses.enrichment.gsea" not in loaded
+    assert "setwise.analyses.enrichment.ora.analysis" in loaded
+    assert "setwise.analyses.enrichment.permutation.gsea" not in loaded
 
 
 def test_the_demo_runs_as_a_program(tmp_path):

@@ -10,7 +10,7 @@ from scipy import sparse, stats
 
 import made_up
 import setwise as sw
-from setwise.inputs import stored_cells
+from setwise.inputs.expression import stored_cells
 
 GENES = made_up.genes(300)
 SETS = {"up": GENES[:20], **made_up.random_sets(GENES[20:], 8)}

@@ -63,7 +63,7 @@ def test_cells_in_blocks_equal_the_dense_frame(study, method, storage, tmp_path,
     counts = (expression - 8).clip(lower=0).astype(np.float32)
     expected = sw.score_samples(counts, sets, method=method).table
     for budget in ("_SPARSE_VALUES_PER_BLOCK", "_DENSE_VALUES_PER_BLOCK"):
-        monkeypatch.setattr(f"setwise.inputs.stored_cells.{budget}", 3000)
+        monkeypatch.setattr(f"setwise.inputs.expression.stored_cells.{budget}", 3000)
     cells = anndata.AnnData(counts.T)
     cells.X = storage(cells.X)
     cells.write_h5ad(tmp_path / "cells.h5ad")

@@ -12,19 +12,19 @@ from setwise.base.declarations import path_arguments
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import ids
+from setwise.data.comparison import Comparison
 from setwise.data.matrix import Matrix
 from setwise.data.sets import IndexedSets
-from setwise.data.study import Study
 from setwise.data.weights import refuse_weights
 from setwise.engine.work import Work
-from setwise.inputs.expression import as_expression
-from setwise.inputs.matching import match_sets
+from setwise.inputs.cells.by_donor import Studies, pooled_studies
+from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.expression.scales import comparable
 from setwise.inputs.options import InputOptions, recorded
-from setwise.inputs.pooled_studies import Studies, pooled_studies
 from setwise.inputs.roles.evidence import Evidence
-from setwise.inputs.scales import comparable
-from setwise.inputs.set_files import SetOptions, files_named_by
-from setwise.inputs.sets import as_sets
+from setwise.inputs.sets.files import SetOptions, files_named_by
+from setwise.inputs.sets.matching import match_sets
+from setwise.inputs.sets.reading import as_sets
 from setwise.inputs.study import StudyArguments, as_study
 from setwise.results import naming
 from setwise.results.settings import Provenance, Settings
@@ -77,7 +77,7 @@ class Call:
 
     def study(
         self, *, continuous: bool | None = None, modelled: bool = False, for_folds: bool = False
-    ) -> Study:
+    ) -> Comparison:
         """`expression` and `labels`, with any `contrast`, `blocks` and `covariates`."""
         study = as_study(
             StudyArguments.among(self._values),
@@ -96,7 +96,7 @@ class Call:
         given = StudyArguments.among(self._values)
         return pooled_studies(given, self.options, replicates, by, least, work.runner, self.notes)
 
-    def settle_design(self, study: Study, *, modelled: bool) -> None:
+    def settle_design(self, study: Comparison, *, modelled: bool) -> None:
         weights = {one.name: dict(one.weights) for one in study.phenotype.contrasts}
         self.settle(
             contrast=(weights or None) if modelled else study.phenotype.classes,

@@ -9,9 +9,9 @@ from click.core import ParameterSource
 from setwise.base.declarations import Declaration
 from setwise.base.errors import InputError
 from setwise.base.paths import suffix
-from setwise.inputs.id_tables import read_id_map
-from setwise.inputs.scores import EACH_COLUMN
-from setwise.inputs.set_files import names_collection
+from setwise.inputs.id_maps.reading import read_id_map
+from setwise.inputs.rankings.scores import EACH_COLUMN
+from setwise.inputs.sets.files import names_collection
 
 _ENDINGS_OF_SETS = (".gmt", ".gmx", ".grp", ".json", ".gaf")
 

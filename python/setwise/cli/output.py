@@ -17,7 +17,7 @@ from setwise.base.errors import InputError, SetwiseWarning
 from setwise.formats import writing
 from setwise.formats.gmt import format_gmt
 from setwise.formats.tsv import write_tsv
-from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.results.result import Result
 
 _TABLE_ENDINGS = ("", ".tsv", ".txt", ".parquet")

@@ -16,7 +16,7 @@ from setwise.cli import arguments, output, parameters
 from setwise.cli.catalogue import Entry
 from setwise.cli.wording import for_the_command_line
 from setwise.formats import overwriting
-from setwise.inputs.set_files import files_named_by
+from setwise.inputs.sets.files import files_named_by
 from setwise.output import folder
 from setwise.results.result import Result
 

@@ -7,8 +7,8 @@ from setwise.base.paths import PathLike, as_path
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
 from setwise.formats import broad
-from setwise.inputs.ranking import read_ranking
-from setwise.inputs.set_files import SetOptions, read_sets
+from setwise.inputs.rankings.reading import read_ranking
+from setwise.inputs.sets.files import SetOptions, read_sets
 
 
 def read_run(path: PathLike, notes: Notes) -> tuple[pd.DataFrame, pd.Series, IndexedSets]:

@@ -12,9 +12,9 @@ from setwise.base.notes import Notes
 from setwise.base.paths import PathLike
 from setwise.data.sets import IndexedSets
 from setwise.formats.obo import read_obo
-from setwise.inputs.gene_sets import GeneSets
-from setwise.inputs.set_files import SetOptions, read_sets
-from setwise.inputs.terms.choices import EvidenceCodes, TermChoices, WithoutEvidence
+from setwise.inputs.sets.files import SetOptions, read_sets
+from setwise.inputs.sets.gene_sets import GeneSets
+from setwise.inputs.sets.terms.choices import EvidenceCodes, TermChoices, WithoutEvidence
 
 Cache = Annotated[
     PathLike | None,

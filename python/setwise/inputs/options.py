@@ -11,7 +11,7 @@ from setwise.base.options import Scale
 from setwise.data import ids
 from setwise.data.collapsing import Collapse, refuse_repeats
 from setwise.data.id_map import IdMap
-from setwise.inputs.id_tables import as_id_map
+from setwise.inputs.id_maps.reading import as_id_map
 from setwise.inputs.roles.evidence import Evidence
 
 #: `id_map` takes this word for ids that are to be matched and shown just as they are.

@@ -14,9 +14,9 @@ from setwise.base.paths import as_path
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.loadings import Loadings
-from setwise.inputs.expression import as_expression
+from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.expression.scales import comparable, logged
 from setwise.inputs.options import InputOptions
-from setwise.inputs.scales import comparable, logged
 
 Source = Literal["atlas", "matrix", "samples", "none"]
 

@@ -9,17 +9,17 @@ import numpy as np
 from setwise.base.arrays import Integers
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
+from setwise.data.comparison import Comparison, GivenValues
 from setwise.data.design import Phenotype
 from setwise.data.matrix import Matrix
-from setwise.data.study import GivenValues, Study
 from setwise.inputs import arguments
-from setwise.inputs.annotations import Annotations, open_labels, possible_names
-from setwise.inputs.design import as_design, as_design_for_folds
-from setwise.inputs.expression import as_expression
-from setwise.inputs.labels import as_phenotype
+from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.expression.scales import comparable, logged, needs_offset
+from setwise.inputs.expression.single_cells import refuse_cells, refuse_mixed_types
 from setwise.inputs.options import InputOptions
-from setwise.inputs.scales import comparable, logged, needs_offset
-from setwise.inputs.single_cells import refuse_cells, refuse_mixed_types
+from setwise.inputs.samples.annotations import Annotations, open_labels, possible_names
+from setwise.inputs.samples.design import as_design, as_design_for_folds
+from setwise.inputs.samples.labels import as_phenotype
 
 _GENES_THAT_ORDER = 200
 
@@ -47,7 +47,7 @@ def as_study(
     continuous: bool | None = None,
     modelled: bool = False,
     for_folds: bool = False,
-) -> Study:
+) -> Comparison:
     """`continuous` says how to take numeric labels; by default they are a trait unless few.
 
     A study that is `modelled` has all its classes, any number of contrasts, and logged values.
@@ -77,11 +77,11 @@ def as_study(
         refuse_mixed_types(annotations.sheet, design)
     notes.append(design.phenotype.describe())
     if matrix.scale == "log":
-        return Study(matrix, design, notes, "log")
+        return Comparison(matrix, design, notes, "log")
     if matrix.scale == "linear" and not modelled:
-        return Study(matrix, design, notes, "linear")
+        return Comparison(matrix, design, notes, "linear")
     prepared, came_as = _logged_for(design.phenotype, matrix, notes)
-    return Study(prepared, design, notes, came_as, came_as != "linear" or needs_offset(matrix))
+    return Comparison(prepared, design, notes, came_as, came_as != "linear" or needs_offset(matrix))
 
 
 def _order_of_samples(matrix: Matrix, phenotype: Phenotype) -> Integers:

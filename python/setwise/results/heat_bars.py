@@ -11,10 +11,10 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import Matrix
-from setwise.inputs.annotations import Annotations
 from setwise.inputs.arguments import TableLike
-from setwise.inputs.design import is_measurement
 from setwise.inputs.options import InputOptions
+from setwise.inputs.samples.annotations import Annotations
+from setwise.inputs.samples.design import is_measurement
 from setwise.output.figures import Figure, HeatMap
 
 Bars = Annotated[

@@ -12,7 +12,7 @@ from setwise.base.errors import InputError
 from setwise.base.paths import PathLike
 from setwise.data.sets import IndexedSets
 from setwise.formats import archive
-from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.results import dropped
 
 #: What is saved, by name.

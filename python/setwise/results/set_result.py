@@ -18,7 +18,7 @@ from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
 from setwise.inputs.arguments import MatrixLike
-from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.output.figures import Directions, Figure
 from setwise.output.summary import PREVIEW_ROWS, Figures, SetView
 from setwise.results import naming, selection

@@ -16,10 +16,10 @@ from setwise.data.weights import by_sign, refuse_weights
 from setwise.engine.walk import Walk, step_unit
 from setwise.formats import broad
 from setwise.inputs.arguments import IdMap, MatrixLike
-from setwise.inputs.expression import as_expression
+from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.expression.scales import normalised
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles.evidence import Evidence
-from setwise.inputs.scales import normalised
 from setwise.output import plots
 from setwise.output.figures import (
     ClassMeans,

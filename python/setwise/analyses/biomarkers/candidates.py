@@ -12,14 +12,14 @@ from setwise.base.declarations import Help
 from setwise.base.errors import InputError, counted
 from setwise.base.notes import Notes
 from setwise.data import ids
+from setwise.data.comparison import Comparison
 from setwise.data.design import Phenotype
 from setwise.data.digest import digest
 from setwise.data.matrix import incomplete_rows
-from setwise.data.study import Study
 from setwise.inputs.arguments import GeneList
-from setwise.inputs.lists import as_gene_list
-from setwise.inputs.matching import match_list
 from setwise.inputs.options import InputOptions
+from setwise.inputs.rankings.lists import as_gene_list
+from setwise.inputs.sets.matching import match_list
 
 _MOST_MISSING = 0.2
 
@@ -78,7 +78,7 @@ def _filled(values: Floats, rows: Mask, notes: Notes) -> Floats:
     return filled
 
 
-def as_candidates(study: Study, candidates: object, notes: Notes) -> Candidates:
+def as_candidates(study: Comparison, candidates: object, notes: Notes) -> Candidates:
     values, genes = study.values, study.genes
     if candidates is not None:
         wanted = as_gene_list(candidates, "list of candidates", InputOptions.meeting(genes), notes)

@@ -11,9 +11,9 @@ from setwise.base.arrays import Ids
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
+from setwise.data.comparison import Comparison, GivenValues
 from setwise.data.matrix import Matrix
-from setwise.data.study import GivenValues, Study
-from setwise.inputs.scales import require_counts
+from setwise.inputs.expression.scales import require_counts
 
 
 class Preparation(TypedDict):
@@ -22,7 +22,7 @@ class Preparation(TypedDict):
     reference: pd.Series | None
 
 
-def preparation_of(study: Study) -> Preparation:
+def preparation_of(study: Comparison) -> Preparation:
     if study.came_as != "counts":
         return Preparation(scale=study.came_as, reference=None)
     always = (study.values > 0).all(axis=1)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from setwise.analyses.biomarkers.candidates import highest_first
 from setwise.analyses.call import Call
-from setwise.analyses.enrichment.ora import GivenBackground, ListsOrTable, OraResult, ora
+from setwise.analyses.enrichment.ora.analysis import GivenBackground, ListsOrTable, OraResult, ora
 from setwise.annotation.translation import find
 from setwise.base import checks, options
 from setwise.base.arrays import Ids
@@ -18,8 +18,8 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.inputs import arguments
-from setwise.inputs.lists import as_gene_list
-from setwise.inputs.relations import read_relations
+from setwise.inputs.literature.relations import read_relations
+from setwise.inputs.rankings.lists import as_gene_list
 from setwise.output.figures import Network, Venn
 from setwise.output.summary import Figures
 from setwise.results.result import Result

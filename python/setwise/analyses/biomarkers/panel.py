@@ -14,10 +14,10 @@ from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import Matrix
-from setwise.inputs.annotations import Annotations
-from setwise.inputs.design import indicators, is_measurement, levels_of
-from setwise.inputs.expression import as_expression
+from setwise.inputs.expression.reading import as_expression
 from setwise.inputs.options import InputOptions
+from setwise.inputs.samples.annotations import Annotations
+from setwise.inputs.samples.design import indicators, is_measurement, levels_of
 from setwise.results.naming import by_symbol
 
 #: A cohort whose typical gene is this many deviations off was measured in some other way.

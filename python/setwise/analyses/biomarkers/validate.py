@@ -34,13 +34,13 @@ from setwise.base.errors import InputError, counted
 from setwise.base.notes import Notes
 from setwise.base.paths import is_path
 from setwise.data import ids
+from setwise.data.comparison import Comparison
 from setwise.data.design import Design
 from setwise.data.digest import digest
-from setwise.data.study import Study
 from setwise.inputs import arguments
-from setwise.inputs.lists import as_gene_list
-from setwise.inputs.matching import match_list
-from setwise.inputs.ranking import as_scores
+from setwise.inputs.rankings.lists import as_gene_list
+from setwise.inputs.rankings.reading import as_scores
+from setwise.inputs.sets.matching import match_list
 
 RankBy: TypeAlias = Learnt | arguments.Scores | arguments.GeneList
 FoldBlocks = Annotated[
@@ -182,7 +182,7 @@ def _frequency(outcome: Outcome, pool: Candidates) -> pd.Series:
     return shares[shares > 0].sort_values(ascending=False, kind="stable")
 
 
-def _predictions(scores: Floats, study: Study, classes: tuple[str, str]) -> pd.DataFrame:
+def _predictions(scores: Floats, study: Comparison, classes: tuple[str, str]) -> pd.DataFrame:
     """In the file's order."""
     scores, labels = scores[:, np.argsort(study.phenotype.columns)], study.labels
     mean = scores.mean(axis=0)

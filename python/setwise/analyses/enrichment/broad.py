@@ -13,8 +13,8 @@ from setwise.base.paths import PathLike
 from setwise.data import ids
 from setwise.engine.walk import Walk
 from setwise.inputs.broad import read_run
-from setwise.inputs.gene_sets import GeneSets
-from setwise.inputs.matching import match_sets
+from setwise.inputs.sets.gene_sets import GeneSets
+from setwise.inputs.sets.matching import match_sets
 from setwise.results.schema import result_schema
 from setwise.results.walk_result import WalkResult, WalkSettings
 

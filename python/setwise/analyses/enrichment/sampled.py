@@ -9,7 +9,7 @@ import pandas as pd
 
 from setwise.base.errors import InputError
 from setwise.data import ids
-from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.results.schema import Declared
 from setwise.results.set_result import Rerun
 from setwise.results.walk_result import WalkResult

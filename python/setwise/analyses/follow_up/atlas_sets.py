@@ -14,7 +14,7 @@ from setwise.base.errors import InputError
 from setwise.data import ids
 from setwise.data.matrix import Matrix
 from setwise.inputs import arguments
-from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.sets.gene_sets import GeneSets
 
 _EPOCHS = 40
 _LAST_RADIUS = 0.2

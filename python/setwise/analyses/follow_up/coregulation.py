@@ -19,9 +19,9 @@ from setwise.data.digest import digest
 from setwise.data.id_map import IdMap
 from setwise.data.matrix import standardise
 from setwise.inputs import arguments
-from setwise.inputs.gene_sets import GeneSets
-from setwise.inputs.lists import as_gene_list
-from setwise.inputs.ranking import as_scores
+from setwise.inputs.rankings.lists import as_gene_list
+from setwise.inputs.rankings.reading import as_scores
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.output.figures import Dendrogram, HeatMap
 from setwise.output.summary import Figures
 from setwise.results.result import Result

@@ -16,7 +16,7 @@ from setwise.base.paths import PathLike, is_path
 from setwise.data.sets import IndexedSets, SetDetails
 from setwise.data.weights import refuse_weights
 from setwise.inputs import arguments
-from setwise.inputs.gene_sets import GeneSets
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.output.figures import Remainders
 from setwise.output.summary import Figures
 from setwise.results import naming

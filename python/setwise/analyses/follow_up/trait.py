@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.analyses.call import Call
-from setwise.analyses.enrichment.scores_result import SampleScores
+from setwise.analyses.enrichment.scores.result import SampleScores
 from setwise.analyses.follow_up import trait_models
 from setwise.base import options
 from setwise.base.arrays import Floats
@@ -21,10 +21,10 @@ from setwise.data.digest import digest
 from setwise.data.matrix import Matrix
 from setwise.engine import statistics
 from setwise.inputs import arguments
-from setwise.inputs.annotations import Annotations, open_labels
-from setwise.inputs.design import choose_columns, encode_covariate, with_known_covariates
-from setwise.inputs.expression import as_expression
-from setwise.inputs.labels import as_phenotype
+from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.samples.annotations import Annotations, open_labels
+from setwise.inputs.samples.design import choose_columns, encode_covariate, with_known_covariates
+from setwise.inputs.samples.labels import as_phenotype
 from setwise.output.figures import Scatter
 from setwise.output.summary import Figures
 from setwise.results.result import Result, RowName, load

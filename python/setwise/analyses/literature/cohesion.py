@@ -29,9 +29,9 @@ from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets, encode
 from setwise.engine import statistics
 from setwise.inputs import arguments
-from setwise.inputs.gene_sets import GeneSets
-from setwise.inputs.lists import as_gene_list
 from setwise.inputs.options import InputOptions
+from setwise.inputs.rankings.lists import as_gene_list
+from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.output.figures import Directions, Similarities
 from setwise.output.summary import Figures
 from setwise.results.result import RowName

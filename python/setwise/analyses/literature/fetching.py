@@ -16,7 +16,7 @@ from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError
 from setwise.engine.work import Work
 from setwise.inputs.fetching import Cache, Refresh, Server
-from setwise.inputs.literature import ncbi_documents
+from setwise.inputs.literature.texts import ncbi_documents
 
 
 @public

@@ -12,11 +12,11 @@ from setwise.base.notes import Notes
 from setwise.data.matrix import standardise
 from setwise.data.sets import IndexedSets, encode, membership
 from setwise.engine import statistics
-from setwise.inputs.hits import indexed
-from setwise.inputs.lists import as_gene_lists
-from setwise.inputs.matching import match_sets
 from setwise.inputs.options import InputOptions
-from setwise.inputs.sets import as_sets
+from setwise.inputs.rankings.hits import indexed
+from setwise.inputs.rankings.lists import as_gene_lists
+from setwise.inputs.sets.matching import match_sets
+from setwise.inputs.sets.reading import as_sets
 
 FIGURES = ["precision", "recall", "f_measure", "gold_p_value"]
 #: More standards than this are a collection, which is judged at one window and only summarised.

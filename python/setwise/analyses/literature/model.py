@@ -24,8 +24,8 @@ from setwise.base.paths import PathLike, is_path
 from setwise.data import ids
 from setwise.engine.work import Work
 from setwise.inputs import arguments
-from setwise.inputs import literature as inputs
-from setwise.inputs.lists import as_gene_list
+from setwise.inputs.literature import texts as inputs
+from setwise.inputs.rankings.lists import as_gene_list
 from setwise.results import model_file
 from setwise.results.schema import Schema
 from setwise.results.settings import Provenance, as_params, provenance_in

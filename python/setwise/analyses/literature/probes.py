@@ -31,9 +31,9 @@ from setwise.data.matrix import Matrix, standardise, uncorrelatable_rows
 from setwise.engine import statistics
 from setwise.engine.work import Work
 from setwise.inputs import arguments
-from setwise.inputs.lists import as_gene_list
-from setwise.inputs.matching import match_list
 from setwise.inputs.options import InputOptions
+from setwise.inputs.rankings.lists import as_gene_list
+from setwise.inputs.sets.matching import match_list
 
 _WINDOWS = tuple(range(100, 1001, 100))
 _SMALLEST_SHARD = 16

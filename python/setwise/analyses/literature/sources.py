@@ -19,7 +19,7 @@ from setwise.data import ids
 from setwise.data.matrix import Matrix, incomplete_rows
 from setwise.data.sets import encode
 from setwise.engine.work import Work
-from setwise.inputs.literature import Documents, read_articles
+from setwise.inputs.literature.texts import Documents, read_articles
 
 #: With GO's processes and functions too, well-studied genes look alike whatever they do.
 _DESCRIBING: tuple[CollectionName, ...] = ("go_cc", "reactome")

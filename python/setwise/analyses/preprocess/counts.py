@@ -11,8 +11,8 @@ from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError
 from setwise.data import counts
 from setwise.inputs import arguments
-from setwise.inputs.expression import as_rows
-from setwise.inputs.scales import normalised, require_counts, well_counted_rows
+from setwise.inputs.expression.reading import as_rows
+from setwise.inputs.expression.scales import normalised, require_counts, well_counted_rows
 
 
 @public

@@ -13,7 +13,7 @@ from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError, counted, listed
 from setwise.data.digest import digest
 from setwise.inputs import arguments
-from setwise.inputs.pooling import CountedCells
+from setwise.inputs.cells.pooling import CountedCells
 from setwise.output.figures import Amounts
 from setwise.output.summary import Figures
 from setwise.results.result import Result

@@ -11,7 +11,7 @@ from setwise.base import options
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError
 from setwise.inputs import arguments
-from setwise.inputs.expression import as_rows, collapsed
+from setwise.inputs.expression.reading import as_rows, collapsed
 
 
 @public

@@ -13,7 +13,7 @@ from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, listed
 from setwise.data import ids
 from setwise.inputs import arguments
-from setwise.inputs.expression import as_rows
+from setwise.inputs.expression.reading import as_rows
 
 
 @public

@@ -8,7 +8,7 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.formats.table import Content, Table
 from setwise.inputs.roles import names
-from setwise.inputs.sample_names import match_samples
+from setwise.inputs.roles.sample_names import match_samples
 
 
 def key_column(

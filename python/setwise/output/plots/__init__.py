@@ -16,10 +16,10 @@ from setwise.output.plots import (
     graphs,
     grid,
     heat_maps,
+    overviews,
     panels,
     probes,
     running_sum,
-    study,
     top_sets,
 )
 from setwise.output.plots.style import Canvas, Detached
@@ -34,8 +34,8 @@ _DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
     figures.SetDots: top_sets.dots,
     figures.EnrichmentMap: enrichment_map.enrichment_map,
     figures.SetGrid: grid.grid,
-    figures.Components: study.components,
-    figures.Volcano: study.volcano,
+    figures.Components: overviews.components,
+    figures.Volcano: overviews.volcano,
     figures.RunningSums: running_sum.running_sums,
     figures.GeneScores: charts.gene_scores,
     figures.NullMaxima: charts.null_maxima,

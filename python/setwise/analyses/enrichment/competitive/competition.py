@@ -1,0 +1,127 @@
+"""What `prerank` and `enrich` share: sets against random sets, allowing for correlation."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from setwise import _core
+from setwise.analyses.enrichment.competitive.random_sets import RandomSets
+from setwise.base.arrays import Floats, Integers
+from setwise.base.notes import Notes
+from setwise.base.options import Side
+from setwise.data import ids
+from setwise.data.sets import IndexedSets
+from setwise.data.spread import Spread
+from setwise.engine import correlation, statistics
+from setwise.engine.correlation import Factors
+from setwise.engine.walk import Walk
+
+#: One permutation of the genes holds many disjoint random sets. This many are scored.
+SETS_PER_PERMUTATION = 4
+
+
+class Tested(NamedTuple):
+    table: pd.DataFrame
+    ranking: pd.Series | pd.DataFrame
+    sets: IndexedSets
+    notes: Notes
+    #: The share of the sets whose genes the reference has.
+    coverage: float = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Competition:
+    """How each of a call's rankings is tested."""
+
+    weight: float
+    side: Side
+    halves: tuple[str, str] | None = None
+    draws: int
+    seed: int
+
+    def test(
+        self,
+        ranking: Floats,
+        scores: Floats,
+        spread: Spread,
+        sets: IndexedSets,
+        factors: Factors | None,
+        runner: _core.Runner,
+        notes: Notes,
+    ) -> Tested:
+        """The running sum walks the `ranking` of the sets' genes.
+
+        With `factors`, the p-value is that of the genes' `scores`, which have that `spread`.
+        """
+        walk = Walk.of(ranking, sets, self.weight, join_ties=self.weight == 0)
+        table = RandomSets(walk, self.draws, self.seed, runner, notes).test(self.side, self.halves)
+        table["p_value"] = statistics.p_from_log(table.pop("log_p").to_numpy())
+        if factors is not None:
+            if spread.bands.any():
+                notes.method("Sets were compared with random genes of like mean expression.")
+            order = _core.descending(ranking)
+            ranked = Spread(walk.sets.genes, spread.bands[order], spread.by_band)
+            table = self._corrected(table, scores[order], ranked, walk.sets, factors, runner)
+        table["p_adjusted"] = statistics.adjust_sorted(table["p_value"].to_numpy())
+        coverage = 1 if factors is None else factors.coverage
+        return Tested(table, walk.ranking, walk.sets, notes, coverage)
+
+    def _corrected(
+        self,
+        table: pd.DataFrame,
+        scores: Floats,
+        spread: Spread,
+        sets: IndexedSets,
+        factors: Factors,
+        runner: _core.Runner,
+    ) -> pd.DataFrame:
+        """Each row is tested in the direction of its score. Of two halves, the weaker counts."""
+        is_two_sided = self.side == "two-sided"
+        row_falls = table["es"].to_numpy() < 0 if is_two_sided else self.side == "less"
+        ups, downs = self._halves_of(table.index, sets)
+        falls = np.empty(len(sets), bool)
+        falls[downs], falls[ups] = np.logical_not(row_falls), row_falls
+        p, inflation = correlation.corrected(scores, spread, sets, falls, factors, runner)
+        weaker = np.maximum(p[ups], p[downs]) * (1 + is_two_sided)
+        return table.assign(
+            p_independent=table["p_value"],
+            p_value=np.clip(weaker, statistics.SMALLEST_P, 1),
+            inflation=np.maximum(inflation[ups], inflation[downs]),
+        ).sort_values("p_value", kind="stable")
+
+    def _halves_of(self, names: pd.Index, sets: IndexedSets) -> tuple[Integers, Integers]:
+        """The places of each row's up and down half. A whole set is both."""
+        ups = ids.lookup(sets.names, ids.array(names))
+        downs, is_pair = ups.copy(), ups < 0
+        for places, ending in zip((ups, downs), self.halves or (), strict=False):
+            places[is_pair] = ids.lookup(sets.names, ids.array(names[is_pair] + ending))
+        return ups, downs
+
+
+def by_group(tables: dict[str, pd.DataFrame], axis: str) -> pd.DataFrame:
+    """One table whose outer level names the group. `pd.concat` would sort all the rows' names."""
+    indexes = [table.index for table in tables.values()]
+    rows, names = ids.numbered(np.concatenate(list(map(ids.array, indexes))))
+    groups = np.repeat(np.arange(len(tables)), list(map(len, indexes)))
+    levels = [ids.index(list(tables)), ids.index(names)]
+    index = pd.MultiIndex(
+        levels, [groups, rows], names=[axis, indexes[0].name], verify_integrity=False
+    )
+    return pd.concat(tables.values(), ignore_index=True).set_axis(index)
+
+
+def stacked(parts: dict[str, Tested], axis: str, sets: IndexedSets) -> Tested:
+    """Several groups' outcomes as one. `sets` are on all of their genes."""
+    rankings = {
+        name: np.append(part.ranking, np.nan)[ids.lookup(part.sets.genes, sets.genes)]
+        for name, part in parts.items()
+    }
+    return Tested(
+        table=by_group({name: part.table for name, part in parts.items()}, axis),
+        ranking=pd.DataFrame(rankings, pd.Index(sets.genes, name="gene")),
+        sets=sets,
+        notes=Notes.of_groups({name: part.notes for name, part in parts.items()}),
+        coverage=float(np.mean([part.coverage for part in parts.values()])),
+    )

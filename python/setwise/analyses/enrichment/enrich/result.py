@@ -1,0 +1,267 @@
+"""The result of `enrich`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import Literal, Self
+
+import pandas as pd
+
+from setwise.analyses.enrichment.competitive import priors
+from setwise.analyses.enrichment.sampled import SAVED_PARTS, SampledResult
+from setwise.base.errors import InputError, counted
+from setwise.base.options import LEVEL, Side
+from setwise.data.design import Contrast
+from setwise.inputs.references import Source
+from setwise.output.figures import Components, Directions, Figure, Volcano
+from setwise.output.summary import Figures, SetView
+from setwise.results.result import RowName, directions_of
+from setwise.results.schema import Columns, result_schema
+from setwise.results.set_result import Rerun, group_name, set_name
+from setwise.results.settings import SetSettings
+from setwise.results.walk_result import WalkSettings
+
+Alternative = Literal[Side, "mixed"]
+COLUMNS = "size es nes p_value p_adjusted p_independent inflation higher_in leading_edge"
+#: What the outer level of a table of several groups is called.
+CONTRAST, CELL_TYPE = "contrast", "cell_type"
+
+
+def group_of(cell_type: str | None, contrast: str, contrasts: int) -> str:
+    if cell_type is None:
+        return contrast
+    return cell_type if contrasts == 1 else f"{cell_type}: {contrast}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnrichSettings(SetSettings, WalkSettings):
+    #: Each contrast's weights by class. `None` for a continuous trait.
+    contrast: dict[str, dict[str, float]] | None
+    blocks: str | None
+    covariates: list[str]
+    alternative: Alternative
+    correlation: Source
+    coverage: priors.Coverage = None
+    trend: bool
+    permutations: int
+    draws: int
+    seed: int
+    #: For single cells, the columns of donors, and that of cell types.
+    replicates: list[str]
+    by: str | None
+    min_cells: int
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class EnrichResult(SampledResult):
+    """The result of `enrich`.
+
+    Attributes
+    ----------
+    genes
+        By gene, or by (contrast, gene), smallest p-value first: `log_fold_change t p_value
+        p_adjusted mean`.
+    one_class_only
+        The genes that a contrast could not test, as only one of its classes has values: `seen_in`
+        names that class, and `samples` counts them.
+    samples
+        For single cells, the samples that they were added up into.
+    components
+        By sample, its first two principal components, and their shares of the variance.
+    """
+
+    schema = result_schema(
+        "enrich",
+        COLUMNS,
+        SAVED_PARTS
+        | {
+            "genes": Columns("log_fold_change t p_value"),
+            "one_class_only": Columns("seen_in"),
+            "samples": pd.DataFrame,
+            "components": Columns("pc1 pc2 share1 share2"),
+        },
+    )
+    title = "Pathway enrichment"
+    effect, significance, drivers = "nes", "p_adjusted", "leading_edge"
+
+    settings: EnrichSettings
+    genes: pd.DataFrame
+    one_class_only: pd.DataFrame
+    samples: pd.DataFrame
+    components: pd.DataFrame
+
+    @property
+    def group_axis(self) -> str:  # type: ignore[override]
+        return CONTRAST if self.settings.by is None else CELL_TYPE
+
+    @property
+    def _contrasts(self) -> list[Contrast]:
+        return [Contrast(*named) for named in (self.settings.contrast or {}).items()]
+
+    @property
+    def directions(self) -> Directions:
+        if self.settings.alternative == "mixed":
+            return Directions("changed in either direction", "less changed than most genes")
+        if len(self.group_names) == 1:
+            return self.ends(self.group_names[0])
+        references = {contrast.sides[1] for contrast in self._contrasts}
+        if len(self._contrasts) > 1 and len(references) == 1:
+            return Directions(*(f"{way} than in {min(references)}" for way in ("higher", "lower")))
+        if len(self._contrasts) > 1:
+            return Directions("higher in the first class", "higher in the second class")
+        return self.ends(None)
+
+    def ends(self, group: str | None) -> Directions:
+        contrasts = self._contrasts
+        chosen = [one for one in contrasts if f": {group}".endswith(f": {one.name}")] or contrasts
+        return directions_of(chosen[0].sides if chosen else None)
+
+    def directions_of(self, rows: pd.DataFrame) -> list[str]:
+        if len(self._contrasts) < 2 or self.settings.alternative == "mixed":
+            return super().directions_of(rows)
+        return [f"higher in {name}" for name in rows["higher_in"]]
+
+    def without_other_groups(self) -> Self:
+        if not self.group_names:
+            return self
+        genes, untested = (
+            table[table.index.isin(self.group_names, level=0)]
+            for table in (self.genes, self.one_class_only)
+        )
+        return replace(self, genes=genes, one_class_only=untested)
+
+    @property
+    def subject(self) -> str:
+        names = [contrast.name for contrast in self._contrasts]
+        compared = ", ".join(names) if len(names) <= 3 else f"{len(names)} contrasts"
+        return f"{compared} by {self.settings.by}" if self.settings.by and names else compared
+
+    @property
+    def compared_classes(self) -> tuple[str, str] | None:
+        is_one_pair = len(self._contrasts) == 1 and len(self._contrasts[0].weights) == 2
+        return self._contrasts[0].sides if is_one_pair else None
+
+    @property
+    def draws(self) -> int:
+        return self.settings.draws
+
+    @property
+    def finding(self) -> str:
+        sentences, is_called = [super().finding], self.table["p_adjusted"] < LEVEL
+        if len(self.group_names) > 1:
+            calls = is_called.groupby(level=0, sort=False).sum()
+            by_contrast = ", ".join(f"{name} ({count:,})" for name, count in calls.items())
+            sentences.append(
+                f"Significant sets by {self.group_axis.replace('_', ' ')}: {by_contrast}."
+            )
+        changed = self.genes.index[self.genes["p_adjusted"] < LEVEL].unique(-1)
+        if len(changed) and not is_called.any():
+            sentences.append(
+                f"{counted(len(changed), 'single gene')} did change, but in none of these sets"
+                " surely more than elsewhere. The table's order is still a guide."
+            )
+        return " ".join(sentences)
+
+    @property
+    def procedure(self) -> str:
+        settings = self.settings
+        terms = ["the classes" if settings.contrast else "the trait", *settings.covariates]
+        terms += [f"blocks of {settings.blocks}"] if settings.blocks else []
+        trend = ", with a prior that follows the mean (Law et al. 2014)" if settings.trend else ""
+        tested = "; ".join(contrast.in_words for contrast in self._contrasts) or "the trait"
+        return (
+            f"Each gene was fitted by a linear model of {', '.join(terms)}, and scored by the"
+            f" moderated t (Smyth 2004) for {tested}{trend}. {self._test_in_words()} P-values were"
+            " adjusted by the method of Benjamini and Hochberg, for each"
+            f" {self.group_axis.replace('_', ' ')} on its own."
+        )
+
+    def _test_in_words(self) -> str:
+        settings = self.settings
+        draws = f"{settings.draws:,}"
+        if settings.alternative == "mixed":
+            return (
+                f"{settings.sizes_in_words} were scored by their genes' mean |t|, with genes in"
+                f" many sets weighed down (Tarca et al. 2012), and compared with {draws} random"
+                f" rotations of the samples (Langsrud 2005; seed {settings.seed})."
+            )
+        text = self.scoring_in_words(
+            settings.sizes_in_words,
+            f"(alternative: {settings.alternative}), and compared with {draws} random sets of each"
+            f" size (seed {settings.seed}), and beyond those by importance sampling.",
+        )
+        return text + priors.test_in_words(settings.correlation, settings.coverage, with_own=True)
+
+    def named_tables(self) -> dict[str, pd.DataFrame]:
+        further = {"one_class_only": self.one_class_only, "samples": self.samples}
+        further = {name: table for name, table in further.items() if len(table)}
+        return super().named_tables() | {"genes": self.genes, **further}
+
+    def samples_of(self, group: str | None) -> pd.Index:
+        return self._components(group).points.index
+
+    def _components(self, group: str | None) -> Components:
+        points, title = self.components, "The samples"
+        if self.settings.by:
+            cell_type = max(
+                (
+                    name
+                    for name in points[CELL_TYPE].unique()
+                    if f"{group}: ".startswith(f"{name}: ")
+                ),
+                key=len,
+            )
+            points, title = points[points[CELL_TYPE] == cell_type], f"The samples of {cell_type}"
+        shares = points["share1"].iloc[0], points["share2"].iloc[0]
+        points = points.assign(label=self.labels)
+        sides = [side for contrast in self._contrasts for side in contrast.sides[::-1]]
+        present = sorted(set(points["label"])) if self._contrasts else []
+        classes = [name for name in dict.fromkeys([*sides, *present]) if name in present]
+        return Components(points, shares, classes, title)
+
+    def _volcano(self, group: str | None, sets: Sequence[str] = ()) -> Volcano:
+        genes = self.genes if group is None else self.genes.loc[group]
+        title, is_member = f"The genes of {group or self.subject or 'the trait'}", None
+        if sets:
+            is_member = genes.index.isin(self.sets.indexed.named(sets).member_genes)
+            title = "; ".join(self.labels_of(sets)) + (f" [{group}]" if group else "")
+        change = "log2 fold change" if self._contrasts else "Change in log2 for a unit of the trait"
+        return Volcano(genes, title, change, self.ends(group), is_member)
+
+    def figures(self, top: int | None = None) -> Figures:
+        def strongest_group() -> str | None:
+            return group_name(self.strongest_first().index[0])
+
+        return super().figures(top) | {
+            "volcano": lambda: self._volcano(strongest_group()),
+            "samples": lambda: self._components(strongest_group()),
+        }
+
+    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+        if kind != "volcano":
+            return super().summary_of_rows(names, kind)
+        for name in names:
+            self.require_row(name)
+        if len(groups := set(map(group_name, names))) > 1:
+            raise InputError(f"A volcano plot is of one {self.group_axis}.")
+        return self._volcano(groups.pop(), list(map(set_name, names)))
+
+    def set_view(self) -> SetView:
+        groups: Sequence[str | None] = self.group_names or [None]
+        return replace(
+            super().set_view(),
+            volcanoes={group or "": self._volcano(group) for group in groups},
+            samples={group or "": self._components(group) for group in groups},
+        )
+
+    def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:
+        if self.settings.replicates:
+            raise InputError(
+                "Other sets cannot be tested on cells. Run enrich on their pseudobulk."
+            )
+        if self.settings.correlation == "matrix" or self.settings.alternative == "mixed":
+            raise InputError(
+                "Other sets cannot be tested as these were with alternative='mixed', or with a"
+                " matrix as correlation. Pass them to enrich."
+            )
+        return self._run_again(resolve_name("setwise:enrich"), sets, rerun)

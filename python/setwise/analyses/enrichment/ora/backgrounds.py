@@ -1,0 +1,101 @@
+"""The genes that could have been picked, and lists cut to them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from setwise.analyses.call import Call
+from setwise.annotation.translation import find
+from setwise.base.arrays import Ids, Integers
+from setwise.base.errors import InputError
+from setwise.base.notes import Notes
+from setwise.data import ids
+from setwise.data.sets import IndexedSets
+from setwise.data.spread import Spread
+from setwise.inputs.rankings.hits import Lists, TestedRows
+from setwise.inputs.rankings.lists import as_background
+
+Named = Literal["annotated", "measured and annotated"]
+
+#: A list that holds more of a large background than this was never picked from it.
+_MOST_PICKED, _LARGE = 0.9, 100
+
+
+@dataclass(frozen=True)
+class Background:
+    genes: Ids
+    #: The ids that it was given by, and each one's place in `genes` or -1.
+    names: Ids
+    places: Integers
+    call: Call
+    #: The table of results that it was given as, if it was.
+    table: TestedRows | None = None
+    #: Whether it is the genes that the lists' own table tested.
+    is_of_tested: bool = False
+
+    @classmethod
+    def of(cls, given: object, lists: Lists, call: Call, *, only_annotated: bool) -> Self:
+        word, table = given if isinstance(given, str) else None, None
+        if word == "annotated":
+            genes = call.sets().member_genes
+            return cls(genes, genes, np.arange(len(genes)), call)
+        if is_of_tested := given is None or word == "measured and annotated":
+            names = _tested(lists)
+            call.settle(background="tested")
+        else:
+            options = replace(call.options, group_column=None)
+            names, table = as_background(given, "background", options, call.notes)
+            call.settle(background="given")
+        names = ids.distinct(_mapped(names, call))
+        places, genes = pd.factorize(call.options.united(names))
+        if len(genes) < len(names):
+            call.notes.append(f"The background's {len(names):,} ids are {len(genes):,} genes.")
+        if only_annotated or word == "measured and annotated":
+            is_annotated = call.match(call.sets(), genes, of_any_size=True).is_member
+            call.notes.dropped(genes[~is_annotated], "gene", "of the background, as in no set")
+            call.settle(only_annotated=True)
+            kept = np.where(is_annotated, np.cumsum(is_annotated) - 1, -1)
+            genes, places = genes[is_annotated], kept[places]
+        return cls(genes, names, places, call, table, is_of_tested)
+
+    def cut(self, lists: IndexedSets) -> IndexedSets:
+        """The lists, as places in `genes`."""
+        notes, wanted = self.call.notes, _mapped(lists.genes, self.call)
+        found = find(self.names, wanted, notes, translate=self.call.options.translate)
+        if len(wanted):
+            ids.require_overlap(found, {"the gene list": wanted, "the background": self.names})
+        notes.dropped(wanted[(found < 0) & (wanted != "")], "listed gene", "not in the background")
+        return lists.onto(self.genes, np.append(self.places, -1)[found])
+
+    def spread_of(self, table: TestedRows) -> Spread:
+        """A table's, on `genes`."""
+        spread, id_map = table.spread, self.call.options.id_map
+        wanted = spread.genes if id_map is None else id_map.translate(spread.genes, Notes())
+        found = find(self.names, wanted, Notes(), translate=self.call.options.translate)
+        return spread.onto(self.genes, np.append(self.places, -1)[found])
+
+
+def _tested(lists: Lists) -> Ids:
+    if not lists.tested:
+        raise InputError(
+            "Pass background=, the genes that could have been picked, or 'annotated'. Only a table"
+            " with all the genes that were tested, and their p-values, needs none."
+        )
+    return ids.distinct(np.concatenate([rows.genes for rows in lists.tested.values()]))
+
+
+def _mapped(genes: Ids, call: Call) -> Ids:
+    ids.warn_of_dates(genes, "the genes", call.notes)
+    id_map = call.options.id_map
+    return genes if id_map is None or not len(genes) else id_map.translate(genes, call.notes)
+
+
+def refuse_whole_background(lists: IndexedSets) -> None:
+    total, largest = len(lists.genes), lists.sizes.max()
+    if largest == total or (total >= _LARGE and largest > _MOST_PICKED * total):
+        raise InputError(
+            f"The list has {largest:,} of the background's {total:,} genes, so nothing was picked."
+            " Pass only the hits, or a table of results with its p-values."
+        )

@@ -1,0 +1,1 @@
+"""Tests that permute or rotate the samples."""

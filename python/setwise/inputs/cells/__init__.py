@@ -1,0 +1,1 @@
+"""Single cells, read a block at a time or added up by donor."""

@@ -1,0 +1,107 @@
+"""From cells to a study for each cell type, with donors as its samples."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from setwise import _core
+from setwise.base.arrays import Mask
+from setwise.base.errors import InputError, listed
+from setwise.base.notes import Notes
+from setwise.data import ids
+from setwise.data.comparison import Comparison
+from setwise.data.matrix import Matrix
+from setwise.inputs.cells.pooling import CountedCells
+from setwise.inputs.options import InputOptions
+from setwise.inputs.samples.contrasts import JOINT
+from setwise.inputs.samples.labels import as_phenotype, joined_classes
+from setwise.inputs.study import StudyArguments, as_study
+
+Columns = str | Sequence[str]
+#: By cell type, or under `None` for all cells: makes its study, or says why there is none.
+Studies = dict[str | None, Callable[[], Comparison]]
+
+
+def pooled_studies(
+    given: StudyArguments,
+    options: InputOptions,
+    replicates: Columns,
+    by: str | None,
+    min_cells: int,
+    runner: _core.Runner,
+    notes: Notes,
+) -> tuple[Studies, pd.DataFrame]:
+    """The studies, and the sheet of all their samples."""
+    with ExitStack() as files:
+        cells = CountedCells(given.expression, given.labels, options, notes, files)
+        donors, types = cells.columns(replicates, "replicates"), cells.columns(by, "by")
+        if not donors:
+            raise InputError("replicates must name the column of donors or samples.")
+        roles = {"label": cells.annotations.labels(), "replicate": joined_classes(donors)}
+        if types:
+            roles["cell_type"] = types[0]
+        if given.blocks is not None:
+            roles["block"] = cells.annotations.blocks(given.blocks)
+        covariates = pd.DataFrame()
+        if given.covariates is not None:
+            covariates = cells.annotations.covariates(given.covariates)
+        sheet = pd.concat([pd.DataFrame(roles), covariates.add_prefix("covariate ")], axis=1)
+        pooled = cells.pooled([*donors, roles["label"], *types], sheet, min_cells, runner)
+    samples = pd.DataFrame(pooled.annotations)
+    if uneven := [name.removeprefix("covariate ") for name in sheet if name not in samples]:
+        raise InputError(
+            f"The cells of one sample differ in {listed(uneven)}, so the sample cannot be adjusted"
+            " for that. Leave it out."
+        )
+    # The contrasts are settled once, so that every cell type answers the same question.
+    whole = as_phenotype(
+        samples["label"], pooled.samples, given.contrast, None, Notes(), all_classes=True
+    )
+    contrasts = {contrast.name: contrast.weights for contrast in whole.contrasts} or None
+    block_name = roles["block"].name if "block" in roles else None
+    donor_name = JOINT.join(str(column.name) for column in donors)
+
+    def study_of(chosen: Mask) -> Comparison:
+        own, own_notes = samples[chosen], Notes()
+        matrix = Matrix(
+            pooled.values[:, chosen], pooled.genes, pooled.samples[chosen], aliases=pooled.aliases
+        )
+        labels = own["label"].copy()
+        labels.attrs["continuous"] = contrasts is None
+        adjusted = own.filter(like="covariate ").set_axis(covariates.columns, axis=1)
+        arguments = StudyArguments(
+            expression=matrix,
+            labels=labels,
+            contrast=contrasts,  # type: ignore[arg-type]
+            blocks=own["block"].rename(block_name)
+            if "block" in own
+            else _pairs(own, list(whole.class_sizes), donor_name, own_notes),
+            covariates=None if given.covariates is None else adjusted,
+        )
+        as_counts = replace(options, scale="counts", layer=None, allow_cells=True)
+        study = as_study(arguments, as_counts, modelled=True)
+        study.notes.extend(own_notes)
+        return study
+
+    if by is None:
+        return {None: partial(study_of, np.ones(len(samples), bool))}, samples
+    type_of = ids.clean(samples["cell_type"])
+    names = ids.distinct(ids.clean(roles["cell_type"].drop_duplicates().sort_values()))
+    return {name: partial(study_of, type_of == name) for name in names}, samples
+
+
+def _pairs(samples: pd.DataFrame, classes: list[str], name: str, notes: Notes) -> pd.Series | None:
+    """The donors, if most of them have a sample of every class that is compared."""
+    compared = samples["replicate"][np.isin(ids.clean(samples["label"]), classes) | (not classes)]
+    samples_of_donor = compared.groupby(compared, observed=True).size()
+    complete = (samples_of_donor >= max(len(classes), 2)).sum()
+    if complete >= 2 and 2 * complete >= len(samples_of_donor):
+        notes.append(f"Samples were compared within each {name}.")
+        return samples["replicate"].rename(name)
+    if (samples_of_donor > 1).any():
+        notes.append(f"Too few values of {name!r} have every class, so samples were not paired.")
+    return None

@@ -1,0 +1,1 @@
+"""Expression matrices, and the scales that they come on."""

@@ -1,0 +1,71 @@
+"""An expression matrix with one row for each gene."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import pandas as pd
+
+from setwise.base.declarations import Help, public
+from setwise.base.notes import Notes
+from setwise.base.options import GeneColumn, Layer, SampleColumns, Sheet
+from setwise.data import counts, ids
+from setwise.data.matrix import Matrix
+from setwise.inputs.arguments import MatrixLike
+from setwise.inputs.expression.matrices import load_matrix
+from setwise.inputs.options import InputOptions
+
+
+@public
+def read_expression(
+    path: Annotated[
+        MatrixLike,
+        Help("GCT, TSV, CSV, xlsx, Parquet, h5ad, a GEO file, or a table of proteins."),
+    ],
+    *,
+    layer: Layer = None,
+    gene_column: GeneColumn = None,
+    sample_columns: SampleColumns = None,
+    sheet: Sheet = None,
+) -> pd.DataFrame:
+    """Read a matrix with genes in rows and samples in columns.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Missing values are NaN. Repeated ids are kept, for `collapse` or `duplicates=` to settle.
+        `attrs["notes"]` lists anything that was left out.
+    """
+    notes = Notes()
+    matrix = load_matrix(path, InputOptions.among(locals(), notes), notes)
+    ids.warn_of_dates(matrix.genes, "the data", notes)
+    return notes.attach(matrix.frame())
+
+
+def as_rows(source: object, options: InputOptions, notes: Notes) -> Matrix:
+    """The matrix with its rows as they came, repeated ids included."""
+    matrix = load_matrix(source, options, notes)
+    matrix.require_finite()
+    return matrix
+
+
+def as_expression(source: object, options: InputOptions, notes: Notes) -> Matrix:
+    """The matrix with one row for each gene."""
+    return collapsed(as_rows(source, options, notes), options, notes)
+
+
+def collapsed(matrix: Matrix, options: InputOptions, notes: Notes) -> Matrix:
+    scale = options.scale or counts.scale_of(matrix.values, matrix.scale)
+    are_intensities = counts.are_intensities(matrix.values, logged=scale == "log")
+    if are_intensities and options.scale != "log" and scale != "counts" and not matrix.values.all():
+        notes.method("The values are intensities, so 0 was taken as missing.")
+        matrix = matrix.with_zeros_missing()
+    collapse = options.collapse(
+        matrix.genes, matrix.aliases, combination_for(scale), notes, matrix.values
+    )
+    values = collapse(matrix.values)
+    return replace(matrix, values=values, genes=collapse.genes, aliases=None, scale=scale)
+
+
+def combination_for(scale: str) -> str:
+    """How the rows of one gene are combined, unless the user says."""
+    return "sum" if scale == "counts" else "max"

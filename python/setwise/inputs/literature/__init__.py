@@ -1,0 +1,1 @@
+"""Texts, citations and known relations."""

@@ -1,0 +1,1 @@
+"""Tables of results, as rankings or as lists of genes."""

@@ -1,0 +1,132 @@
+"""The genes that a table of results calls significant, and those that it tested."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from setwise.base.arrays import Floats, Ids, Integers, Mask
+from setwise.base.errors import InputError, counted
+from setwise.base.notes import Notes
+from setwise.base.options import LEVEL
+from setwise.data import ids
+from setwise.data.sets import IndexedSets
+from setwise.data.spread import Spread
+from setwise.inputs.rankings.gene_table import GeneTable
+from setwise.inputs.rankings.spreads import spread_in
+from setwise.inputs.roles.statistics import Figures
+
+SOLE_LIST = "genes"
+
+
+@dataclass(frozen=True)
+class Cutoffs:
+    max_p_adjusted: float
+    min_log_fold: float
+
+
+@dataclass(frozen=True, eq=False)
+class TestedRows:
+    """One comparison of a table of results."""
+
+    table: GeneTable
+    rows: Integers
+
+    @property
+    def genes(self) -> Ids:
+        return self.table.names[self.rows]
+
+    @cached_property
+    def spread(self) -> Spread:
+        figures, rows = self.table.figures, self.rows
+        if figures.p_values is None:
+            return spread_in(self.table, rows, _signs(figures), is_cut=False)
+        rows = rows[~np.isnan(figures.p_values[rows])]
+        # A test against a least fold change gives most genes a p of 1, which hides their spread.
+        is_cut = bool(np.mean(figures.p_values[rows] == 1) > 0.5)
+        return spread_in(self.table, rows, _signs(figures), is_cut=is_cut)
+
+
+@dataclass(frozen=True)
+class Lists:
+    #: A single list has the name `None`.
+    members: dict[str | None, Ids]
+    #: By list, the genes that could have been in it. Empty unless they came from a whole table.
+    tested: dict[str | None, TestedRows] = field(default_factory=dict)
+
+
+def indexed(lists: dict[str | None, Ids], sole_name: str = SOLE_LIST) -> IndexedSets:
+    return IndexedSets.of({sole_name if name is None else name: lists[name] for name in lists})
+
+
+def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
+    """With `cutoffs` and p-values, each group's hits by direction; otherwise all its rows."""
+    genes, figures = table.names, table.figures
+    if (blank := genes == "").any() and figures.columns:
+        notes.dropped(ids.or_row_numbers(genes, blank), "row", "with a blank id")
+    members = {group: genes[rows] for group, rows in table.groups.items()}
+    if not figures.of("p", "adjusted_p", "minus_log_p"):
+        return Lists(members)
+    if cutoffs is None:
+        return Lists(
+            members, {group: TestedRows(table, rows) for group, rows in table.groups.items()}
+        )
+    adjusted, raw = figures.adjusted_p_values, figures.p_values
+    p_values = adjusted if raw is None else raw
+    if p_values is None:
+        raise InputError(
+            f"{figures.table.origin} has the p-values of several comparisons. Keep one's columns,"
+            " or pass a list of genes."
+        )
+    is_whole = bool((p_values >= 2 * LEVEL).any())
+    if adjusted is None:
+        # Only the whole of a table shows how many tests there were.
+        adjusted = _adjusted_by_group(p_values, table) if is_whole else p_values
+    is_hit = (adjusted <= cutoffs.max_p_adjusted) & _changes_enough(figures, cutoffs.min_log_fold)
+    members, tested = {}, {}
+    for group, rows in table.groups.items():
+        with_p = TestedRows(table, rows[~np.isnan(adjusted[rows])])
+        for direction, is_of_direction in _directions(figures).items():
+            name = ": ".join(filter(None, [group, direction])) or None
+            members[name] = genes[rows[(is_hit & is_of_direction)[rows]]]
+            tested[name] = with_p
+    fold = f" and a log fold change of {cutoffs.min_log_fold:g} or more" * bool(
+        cutoffs.min_log_fold
+    )
+    notes.method(
+        f"Of {counted(int((~np.isnan(adjusted)).sum()), 'tested row')}, the {is_hit.sum():,} with"
+        f" an adjusted p of at most {cutoffs.max_p_adjusted:g}{fold} were taken as hits."
+    )
+    return Lists(members, tested if is_whole else {})
+
+
+def _adjusted_by_group(p_values: Floats, table: GeneTable) -> Floats:
+    from scipy.stats import false_discovery_control
+
+    adjusted = p_values.copy()
+    for rows in table.groups.values():
+        known = rows[~np.isnan(p_values[rows])]
+        adjusted[known] = false_discovery_control(p_values[known])
+    return adjusted
+
+
+def _changes_enough(figures: Figures, least: float) -> Mask:
+    if not least:
+        return np.ones(len(figures.table), bool)
+    if figures.log_folds is None:
+        raise InputError(f"min_log_fold needs fold changes, which {figures.table.origin} lacks.")
+    return np.abs(figures.log_folds) >= least
+
+
+def _signs(figures: Figures) -> Floats | None:
+    if figures.log_folds is None and (statistic := figures.only("statistic")) is not None:
+        return figures.table.numbers(statistic)
+    return figures.log_folds
+
+
+def _directions(figures: Figures) -> dict[str | None, Mask]:
+    """A table in which genes go only one way has one list."""
+    signs = _signs(figures)
+    if signs is None or not ((signs > 0).any() and (signs < 0).any()):
+        return {None: np.ones(len(figures.table), bool)}
+    return {"up": signs > 0, "down": signs < 0}

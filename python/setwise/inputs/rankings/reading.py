@@ -1,0 +1,225 @@
+"""Rankings from any of their forms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from setwise.base import limits, options
+from setwise.base.arrays import Floats, Integers
+from setwise.base.declarations import Help, public
+from setwise.base.errors import InputError, listed
+from setwise.base.notes import Notes
+from setwise.base.options import LEVEL
+from setwise.base.paths import is_path, suffix
+from setwise.data import ids
+from setwise.data.spread import Spread
+from setwise.formats.grids import Grid, as_pandas
+from setwise.formats.table import only_counts
+from setwise.inputs.arguments import TableLike
+from setwise.inputs.options import InputOptions
+from setwise.inputs.rankings.gene_table import GeneTable
+from setwise.inputs.rankings.markers import as_markers
+from setwise.inputs.rankings.scores import scores_in, with_finite_leaders
+from setwise.inputs.rankings.spreads import spread_in
+from setwise.inputs.roles import genes, names
+from setwise.inputs.roles.evidence import interpret
+from setwise.inputs.roles.statistics import Figures
+
+#: Fewer rows than this may all be significant without having been picked for it.
+_SURELY_CUT = 100
+
+#: The key of `attrs` under which a Series keeps `Ranking.noise`, or a DataFrame each column's.
+NOISE = "noise"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One finite score for each gene, and what its source says of their noise."""
+
+    scores: pd.Series
+    spread: Spread
+    #: What the scores are by their column's name.
+    statistic: Literal["t", "z"] | None = None
+    #: Whether the table's p-values took cells as replicates.
+    of_cells: bool = False
+
+    @property
+    def noise(self) -> dict[str, Any]:
+        return self.spread.as_dict() | {"statistic": self.statistic, "of_cells": self.of_cells}
+
+
+#: A single one has the name `None`.
+Rankings = dict[str | None, Ranking]
+
+
+@public
+def read_ranking(
+    path: Annotated[TableLike, Help("An RNK file, or a table of differential expression.")],
+    *,
+    gene_column: options.GeneColumn = None,
+    score_column: options.ScoreColumn = None,
+    group_column: options.GroupColumn = None,
+    duplicates: options.Duplicates = None,
+    allow_cut: options.AllowCut = False,
+    sheet: options.Sheet = None,
+    gene: Annotated[str | None, Help("Short for `gene_column`.")] = None,
+    score: Annotated[str | None, Help("Short for `score_column`.")] = None,
+) -> pd.Series | pd.DataFrame:
+    """Read scores by gene from an RNK file or a table of differential expression.
+
+    Returns
+    -------
+    pandas.Series
+        In the file's order; or for several groups a DataFrame with a column each. Rows with no id
+        or no score are dropped, and `attrs["notes"]` counts them.
+    """
+    gene_column, score_column = gene_column or gene, score_column or score
+    notes = Notes()
+    rankings = as_rankings(path, InputOptions.among(locals(), notes), notes)
+    if None in rankings:
+        rankings[None].scores.attrs = {NOISE: rankings[None].noise}
+        return notes.attach(rankings[None].scores)
+    table = pd.concat({name: ranking.scores for name, ranking in rankings.items()}, axis=1)
+    table.attrs = {NOISE: {name: ranking.noise for name, ranking in rankings.items()}}
+    return notes.attach(table)
+
+
+def as_scores(source: Any) -> pd.Series:
+    """Scores by gene that only order or describe other results."""
+    rankings = as_rankings(source, InputOptions(allow_cut=True), Notes())
+    if len(rankings) > 1:
+        raise InputError(f"Give one ranking, and not each of {listed(rankings)}.")
+    return next(iter(rankings.values())).scores
+
+
+def as_rankings(source: Any, options: InputOptions, notes: Notes) -> Rankings:
+    source = as_pandas(as_markers(source, notes, allow_cut=options.allow_cut))
+    if isinstance(source, Mapping) and any(map(_is_whole_ranking, source.values())):
+        return _each_of(source, options, notes)
+    if isinstance(source, Mapping):
+        source = pd.Series(list(source.values()), ids.array(source), dtype=object)
+    known = getattr(source, "attrs", {}).get(NOISE, {})
+    if isinstance(source, pd.Series):
+        notes.inherit(source)
+        known = {None: known.get(source.name, known)}
+        source = _as_table(source)
+
+    def read(grid: Grid, notes: Notes) -> Rankings:
+        return _from_grid(grid, known, options, notes)
+
+    return interpret(source, "ranking", read, notes, options.sheet)
+
+
+def _is_whole_ranking(value: object) -> bool:
+    is_file = is_path(value) and suffix(value)[1:].isalpha()
+    return is_file or isinstance(as_pandas(value), pd.Series | pd.DataFrame | Mapping)
+
+
+def _each_of(sources: Mapping[Any, Any], options: InputOptions, notes: Notes) -> Rankings:
+    rankings: Rankings = {}
+    for name, source in sources.items():
+        try:
+            parts = as_rankings(source, options, notes)
+        except InputError as error:
+            raise InputError(f"In the ranking {name!r}: {error}") from None
+        for part, ranking in parts.items():
+            rankings[str(name) if len(parts) == 1 else f"{name}: {part}"] = ranking
+    return rankings
+
+
+def _as_table(scores: pd.Series) -> pd.DataFrame:
+    """The Series's own name stays, as it may show that the scores are p-values."""
+    if only_counts(scores.index):
+        raise InputError("The ranking has no genes: its rows are only numbered. Index it by gene.")
+    name = scores.name if isinstance(scores.name, str) and scores.name != "gene" else "score"
+    return pd.DataFrame({"gene": ids.array(scores.index), name: scores.to_numpy()})
+
+
+def _from_grid(
+    grid: Grid, known: Mapping[str | None, Any], options: InputOptions, notes: Notes
+) -> Rankings:
+    """`known` has the noise of any rankings that were read before."""
+    table = grid.table()
+    if genes.header_is_data(table, options.evidence):
+        table = table.without_header()
+    if table.width < 2:
+        raise InputError(f"{table.origin} should have rows, each with a gene and a score.")
+    read = GeneTable.of(table, options, notes, is_ranking=True)
+    rankings: Rankings = {}
+    for column, scores in scores_in(read.figures, read.layout, options.score_column, notes).items():
+        statistic = _statistic_named(scores, read.figures)
+        if np.isinf(scores).any():
+            scores = with_finite_leaders(scores, read.figures.log_folds, notes)
+        for group, rows in read.groups.items():
+            is_cut = _is_cut(read, rows)
+            if is_cut and not options.allow_cut:
+                raise _was_cut(read, rows, group)
+            name = ": ".join(part for part in (group, column) if part is not None) or None
+            rows = _with_scores(read, scores, rows, notes)
+            if "by_band" in (noise := known.get(name, {} if name else known)):
+                spread = Spread.from_dict(noise).of_genes(read.genes.ids[rows])
+                by_row = Ranking(
+                    pd.Series(scores[rows]), spread, noise["statistic"], noise["of_cells"]
+                )
+            else:
+                spread = spread_in(read, rows, scores, is_cut=is_cut)
+                named = None if is_cut or read.layout.tests_cells else statistic
+                by_row = Ranking(pd.Series(scores[rows]), spread, named, read.layout.tests_cells)
+            rankings[name] = _by_gene(by_row, read, rows, options, notes)
+    return rankings
+
+
+def _statistic_named(scores: Floats, figures: Figures) -> Literal["t", "z"] | None:
+    """A t or z is known by its column's name, never by how widely it spreads."""
+    table = figures.table
+    same = {
+        c
+        for c in figures.of("statistic")
+        if np.array_equal(table.numbers(c), scores, equal_nan=True)
+    }
+    if same & set(names.named(table, "t")):
+        return "t"
+    return "z" if same & set(names.named(table, "z")) else None
+
+
+def _is_cut(read: GeneTable, rows: Integers) -> bool:
+    figures = read.figures
+    p_values = figures.adjusted_p_values if figures.p_values is None else figures.p_values
+    if p_values is None:
+        return False
+    known = p_values[rows][~np.isnan(p_values[rows])]
+    return len(known) >= _SURELY_CUT and bool((known < LEVEL).all())
+
+
+def _was_cut(read: GeneTable, rows: Integers, group: str | None) -> InputError:
+    part = "" if group is None else f" for {group!r}"
+    return InputError(
+        f"All {len(rows):,} rows of {read.figures.table.origin}{part} have p < {LEVEL}, so the"
+        " table was cut to its hits. A ranking needs every gene that was tested. Test the hits with"
+        " ora and its background, or insist with allow_cut=True."
+    )
+
+
+def _with_scores(read: GeneTable, scores: Floats, rows: Integers, notes: Notes) -> Integers:
+    limits.check("The ranking", len(rows), limits.GENES, "genes")
+    missing = np.isnan(scores[rows])
+    if missing.all():
+        raise InputError("The ranking has no scores.")
+    notes.dropped(read.genes.ids[rows[missing]], "gene", "with no score (NaN)")
+    return rows[~missing]
+
+
+def _by_gene(
+    by_row: Ranking, read: GeneTable, rows: Integers, options: InputOptions, notes: Notes
+) -> Ranking:
+    (own, aliases), scores = read.genes, by_row.scores.to_numpy()[:, None]
+    aliases = None if aliases is None else aliases[rows]
+    collapse = options.collapse(own[rows], aliases, "max_abs", notes, scores)
+    return replace(
+        by_row,
+        scores=pd.Series(collapse(scores)[:, 0], ids.index(collapse.genes, "gene"), name="score"),
+        spread=by_row.spread.onto(collapse.genes, collapse.places),
+    )

@@ -1,0 +1,1 @@
+"""What is said of samples: sheets, labels, contrasts and designs."""

@@ -1,0 +1,140 @@
+"""From each sample's label to the phenotype that is tested."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from setwise.base.arrays import Floats, Ids
+from setwise.base.errors import InputError, listed
+from setwise.base.notes import Notes
+from setwise.data import ids
+from setwise.data.design import Contrast, Phenotype
+from setwise.data.matrix import LARGEST_VALUE
+from setwise.formats.cls import FROM_CLS
+from setwise.inputs.samples.contrasts import JOINT, REST, as_contrasts
+
+#: What is compared with, whichever way round the names sort.
+_REFERENCES = ("0", "false", "no", "control", "ctrl", "wt", "untreated", "vehicle", "normal")
+_MOST_NUMBERED_CLASSES = 10
+
+
+def refuse_near_twins(levels: Iterable[str], what: str, meant: Iterable[str] = ()) -> None:
+    """Refuse levels that differ only by a slip of the hand, unless both are meant."""
+    seen: dict[str, str] = {}
+    meant = set(meant)
+    for level in levels:
+        twin = seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
+        if twin != level and len(level) > 1 and not {twin, level} <= meant:
+            raise InputError(f"The {what} have both {twin!r} and {level!r}. Spell them alike.")
+
+
+def are_codes(values: Floats) -> bool:
+    """Whether numbers only name classes: a few whole ones, which recur."""
+    levels = len(np.unique(values))
+    return bool((values % 1 == 0).all()) and levels <= min(_MOST_NUMBERED_CLASSES, len(values) / 2)
+
+
+def as_phenotype(
+    labels: pd.Series,
+    samples: Ids,
+    contrast: Any,
+    continuous: bool | None,
+    notes: Notes,
+    *,
+    all_classes: bool = False,
+) -> Phenotype:
+    """`continuous` says how to take numbers; by default they are a trait unless they are few.
+
+    With `all_classes`, every labelled sample takes part, in any number of contrasts.
+    """
+    names = ids.clean(labels)
+    notes.dropped(samples[names == ""], "sample", "with no label")
+    levels, is_numeric = sorted(set(names) - {""}), labels.dtype.kind in "iuf"
+    if is_numeric:
+        known = np.flatnonzero(names != "")
+        values = labels.to_numpy(np.float64, na_value=np.nan)[known]
+        if not (np.abs(values) < LARGEST_VALUE).all():
+            raise InputError("The phenotype has an infinite value.")
+        if continuous is None:
+            continuous = labels.attrs.get("continuous") or not (
+                len(levels) <= 2 or are_codes(values)
+            )
+        if continuous and contrast is None:
+            return Phenotype(known, values)
+        levels.sort(key=float)
+    elif isinstance(labels.dtype, pd.CategoricalDtype) and labels.dtype.ordered:
+        levels = [level for level in ids.clean(labels.cat.categories) if level in levels]
+    if not labels.attrs.get(FROM_CLS):
+        levels = _reference_last(levels)
+    if all_classes and contrast is not None and len(levels) > 1:
+        contrasts = as_contrasts(contrast, levels)
+        refuse_near_twins(levels, "labels", (name for one in contrasts for name in one.weights))
+        return Phenotype(np.flatnonzero(names != ""), names[names != ""], contrasts)
+    first, second = _contrast(
+        levels, contrast, _as_trend(levels, all_classes) if is_numeric else ""
+    )
+    in_second = names == second if second in levels else (names != first) & (names != "")
+    used = (names == first) | in_second
+    notes.dropped(samples[~used & (names != "")], "sample", "of other classes")
+    classes = ids.array([second, first])[(names[used] == first).astype(int)]
+    return Phenotype(np.flatnonzero(used), classes, (Contrast.between(first, second),))
+
+
+def _reference_last(levels: list[str]) -> list[str]:
+    references = [level for level in levels if level.casefold() in _REFERENCES]
+    return (
+        sorted(levels, key=references.__contains__)
+        if len(references) == 1 and len(levels) == 2
+        else levels
+    )
+
+
+def _as_trend(numbers: list[str], takes_weights: bool) -> str:
+    """How to take numbered classes as measurements."""
+    if not takes_weights:
+        return " If they are measurements, pass metric='pearson'."
+    mean = np.mean(list(map(float, numbers)))
+    weights = ", ".join(f"{number}: {float(number) - mean:.3g}" for number in numbers)
+    return f" For a trend across them, give them the weights {{{weights}}} as a contrast."
+
+
+def _contrast(levels: list[str], contrast: Any, hint: str) -> tuple[str, str]:
+    if len(levels) < 2:
+        raise InputError(f"The labels need two classes, but have {listed(levels)}.")
+    if contrast is None:
+        refuse_near_twins(levels, "labels")
+        if len(levels) > 2:
+            raise InputError(
+                f"The labels have {len(levels)} classes: {listed(levels, 12)}. Pick two with"
+                f" contrast=({levels[0]!r}, {levels[1]!r}), or one against the rest with"
+                f" contrast=({levels[0]!r}, {REST!r})." + hint
+            )
+        return levels[0], levels[1]
+    names = (
+        []
+        if isinstance(contrast, str | set) or not isinstance(contrast, Iterable)
+        else list(ids.clean(contrast))
+    )
+    if (
+        len(names) != 2
+        or names[0] == names[1]
+        or names[0] not in levels
+        or names[1] not in [*levels, REST]
+    ):
+        raise InputError(
+            f"contrast must be two of the classes {listed(levels, 12)}, or one of them and then"
+            f" {REST!r}, not {contrast!r}."
+        )
+    refuse_near_twins(levels, "labels", names)
+    return names[0], names[1]
+
+
+def joined_classes(columns: list[pd.Series]) -> pd.Series:
+    """A class for each combination of some columns' values, and a blank where any is blank."""
+    if len(columns) == 1:
+        return columns[0]
+    parts = zip(*map(ids.clean, columns), strict=True)
+    return pd.Series([JOINT.join(part) if all(part) else "" for part in parts], dtype=object)

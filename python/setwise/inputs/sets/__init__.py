@@ -1,0 +1,1 @@
+"""Gene sets, from files, tables, ontologies and the bundle."""

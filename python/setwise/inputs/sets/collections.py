@@ -1,0 +1,32 @@
+"""The bundled collections, as users ask for them."""
+
+from typing import Annotated
+
+from setwise.annotation.bundle import Species
+from setwise.annotation.collections import CollectionName, bundled
+from setwise.base.declarations import Help, public
+from setwise.inputs.sets.gene_sets import GeneSets
+
+
+@public
+def collection(
+    name: Annotated[
+        CollectionName,
+        Help(
+            "The hallmarks (hallmark), Reactome's pathways (reactome), or GO's processes (go_bp),"
+            " components (go_cc) or functions (go_mf)."
+        ),
+    ],
+    *,
+    species: Annotated[
+        Species, Help("Whose symbols the sets have. Analyses match either to either's data.")
+    ] = "human",
+) -> GeneSets:
+    """One of the collections of gene sets that come with setwise. It needs no download.
+
+    Examples
+    --------
+    >>> "Trp53" in collection("hallmark", species="mouse")["HALLMARK_P53_PATHWAY"]
+    True
+    """
+    return GeneSets.of(bundled(name, species))
