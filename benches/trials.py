@@ -158,8 +158,8 @@ def changes_in(folder, study):
 
 def with_aimless_signal(trial, alike, changes, random, share_of_cases):
     """Each gene changes by one of `changes`, drawn at random, so no set is true."""
-    deviations = logs_of(alike).std(axis=1).to_numpy()
-    shifts = random.choice(changes, len(deviations)) * deviations * random.uniform(0.4, 1)
+    sds = logs_of(alike).std(axis=1).to_numpy()
+    shifts = random.choice(changes, len(sds)) * sds * random.uniform(0.4, 1)
     shifts = np.outer(shifts, (trial.labels == "case") + (share_of_cases - 1.0))
     if trial.scale == "counts":
         return replace(trial, expression=(trial.expression * 2 ** shifts.clip(-12, 12)).round())

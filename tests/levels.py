@@ -79,6 +79,13 @@ TESTS = {
         x, y, null="rotation", **options
     ),
 }
+#: Three a side can be labelled in too few ways for a permutation to reach 0.05.
+CASES = [
+    (study, test)
+    for test in TESTS
+    for study in STUDIES
+    if study != "3 against 3" or "enrich" in test or "rotation" in test
+]
 
 
 def levels(study, test, repeats, permutations=400):
@@ -97,14 +104,14 @@ def levels(study, test, repeats, permutations=400):
 
 
 def main(repeats=400):
-    cases = [(study, test) for test in TESTS for study in STUDIES]
     with ProcessPoolExecutor() as pool:
-        shares = pool.map(partial(levels, repeats=int(repeats)), *zip(*cases, strict=True))
-        found = dict(zip(cases, shares, strict=True))
+        shares = pool.map(partial(levels, repeats=int(repeats)), *zip(*CASES, strict=True))
+        found = dict(zip(CASES, shares, strict=True))
     print(f"| Test | {' | '.join(STUDIES)} |\n{'|---' * (len(STUDIES) + 1)}|")
     for test in TESTS:
         cells = (
-            " / ".join(f"{100 * share:.1f}" for share in found[study, test]) for study in STUDIES
+            " / ".join(f"{100 * share:.1f}" for share in found.get((study, test), [np.nan]))
+            for study in STUDIES
         )
         print(f"| {test} | {' | '.join(cells).replace('nan', '–')} |")
 

@@ -7,9 +7,8 @@ import levels
 REPEATS = 60
 
 
-@pytest.mark.parametrize("study", levels.STUDIES)
-@pytest.mark.parametrize("test", levels.TESTS)
+@pytest.mark.parametrize(("study", "test"), levels.CASES)
 def test_every_default_holds_its_level(study, test):
-    shares = levels.levels(study, test, REPEATS, permutations=200).fillna(0)
-    assert shares["p"] < 0.08
-    assert max(shares["FDR"], shares["FWER"]) < 0.14
+    shares = levels.levels(study, test, REPEATS, permutations=200)
+    assert 0.005 < shares["p"] < 0.08
+    assert shares[["FDR", "FWER"]].max() < 0.14

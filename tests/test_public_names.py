@@ -10,10 +10,7 @@ import setwise as sw
 from setwise.base.declarations import declaration_of
 
 #: What results offer the output layer and each other. They are not for users.
-HOOKS = """
-    are_down caption directions_of driving_genes ends expression_figure figure figure_of_rows
-    figures label labels_of of require_row retest samples_of summary_of_rows viewed walk
-""".split()  # noqa: SIM905
+HOOKS = ["driving_genes", "expression_figure", "figure", "figures", "of", "retest", "viewed"]
 
 
 def public_functions():
@@ -39,7 +36,24 @@ def test_every_public_parameter_has_a_type_and_is_documented():
             if parameter.name == "self":
                 continue
             assert re.search(rf"^{parameter.name}\b.*\n    \S", function.__doc__, re.M), name
-            assert not re.search(r"\b(Any|object)\b", str(parameter.annotation.__origin__)), name
+        for parameter in (
+            declaration_of(function).parameters if "declaration" in dir(function) else ()
+        ):
+            assert not re.search(r"\b(Any|object)\b", str(parameter.types)), name
+
+
+def test_help_has_a_plain_signature_and_each_analysis_an_example():
+    assert len(str(inspect.signature(sw.enrich))) < 700
+    for name, function in public_functions():
+        returns = declaration_of(function).returns if "declaration" in dir(function) else None
+        is_analysis = inspect.isclass(returns) and issubclass(returns, sw.Result)
+        assert ">>>" in function.__doc__ or not is_analysis or name in ("load", "read_broad"), name
+
+
+def test_a_result_shows_what_users_need(results):
+    assert len([name for name in dir(results["enrich"]) if not name.startswith("_")]) < 45
+    for result in results.values():
+        assert result.significance in (None, *result.table, *getattr(result, "probes", ()))
 
 
 def test_every_default_passes_its_own_check():
@@ -58,6 +72,9 @@ def test_every_default_passes_its_own_check():
         ({"seed": -1}, "seed must be a whole number from 0"),
         ({"permutations": 10.0}, "permutations must be a whole number"),
         ({"weight": "1"}, "weight must be a number from 0 to 10"),
+        ({"allow_cells": "no"}, "allow_cells must be True or False, not 'no'"),
+        ({"label_column": {"a": 1}}, "label_column must be a name or a list of them"),
+        ({"layer": ["counts"]}, "layer must be a name, not"),
         ({"min_size": None}, "min_size must be a whole number"),
     ],
 )

@@ -61,6 +61,8 @@ from .inputs.samples.sheets import read_samples as read_samples
 from .inputs.sets.collections import collection as collection
 from .inputs.sets.gene_sets import GeneSets as GeneSets
 from .inputs.sets.reading import read_gene_sets as read_gene_sets
+from .inputs.study import Study as Study
+from .inputs.study import read_study as read_study
 from .results.result import Result as Result
 from .results.result import load as load
 from .results.set_result import SetResult as SetResult

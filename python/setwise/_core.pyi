@@ -142,18 +142,18 @@ class Fit:
         cls,
         coefficients: _F64,
         t: _F64,
-        freedom: _F64,
+        df: _F64,
         mean: _F64,
         residuals: _F32,
-        prior_freedom: float,
+        prior_df: float,
         prior_variances: _F64,
     ) -> Self: ...
     coefficients: Final[_F64]
     t: Final[_F64]
-    freedom: Final[_F64]
+    df: Final[_F64]
     mean: Final[_F64]
     residuals: Final[_F32]
-    prior_freedom: Final[float]
+    prior_df: Final[float]
     prior_variances: Final[_F64]
 
 def fit_model(

@@ -74,7 +74,7 @@ class SRVSSelector(SelectorMixin, BaseEstimator):
         checks.whole("n_features", self.n_features, 1)
         samples, features = values.shape
         options = self._options_of_srvs()
-        settings = sweeps.SweepSettings.among(options).fitted_to(features, samples).in_core()
+        settings = sweeps.SweepSettings.from_params(options).fitted_to(features, samples).in_core()
         runner = Work(options["threads"]).runner
         genes = _core.Genes(runner, values.T, np.arange(features, dtype=np.uint32))
         fits = [

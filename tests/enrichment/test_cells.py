@@ -148,9 +148,9 @@ def test_ulm_is_the_t_of_each_samples_slope(study):
 def test_ucell_matches_its_authors_package(cells):
     cells, markers = logged(cells), {"few": ["G1", "G2+", "G40-", "absent"], "one": ["G3"], **SETS}
     ours = sw.score_samples(cells, markers, method="ucell", max_rank=100).table.T
-    pytest.importorskip("pyucell").compute_ucell_scores(
-        cells, markers, max_rank=100, suffix="", n_jobs=1
-    )
+    import pyucell
+
+    pyucell.compute_ucell_scores(cells, markers, max_rank=100, suffix="", n_jobs=1)
     np.testing.assert_allclose(ours, cells.obs[list(markers)], atol=1e-6)
 
 
@@ -159,7 +159,9 @@ def test_ulm_matches_its_authors_package(cells):
     cells.X = sparse.csr_matrix(cells.X.toarray() * (np.arange(300) != 7))
     net = pd.DataFrame({"source": "S", "target": GENES[:40], "weight": np.linspace(2, -1, 40)})
     ours = sw.score_samples(cells, net, method="ulm").table.T
-    pytest.importorskip("decoupler").mt.ulm(cells, net)
+    import decoupler
+
+    decoupler.mt.ulm(cells, net)
     np.testing.assert_allclose(ours, cells.obsm["score_ulm"], atol=1e-6)
 
 

@@ -225,7 +225,10 @@ def test_the_leukaemias_differ_in_many_processes_and_shuffled_labels_in_none():
 
 
 def test_plots_and_methods_name_each_contrasts_classes(results):
-    assert results["enrich_mixed"].ends(None) == ("higher in a", "higher in b")
+    assert results["enrich_mixed"].figure(("up",), None).directions == (
+        "higher in a",
+        "higher in b",
+    )
     assert results["enrich_many"].figure((("b vs a", "up"),), None).directions.up == "higher in b"
     weighted = sw.enrich(VALUES, SHEET, SETS, contrast={"x": INTERACTION}, **DESIGN)
     assert "x (+1 high_m -1 low_m -1 high_f +1 low_f)" in weighted.methods

@@ -63,7 +63,7 @@ def test_a_continuous_phenotype_is_correlated(study, metric):
 
 def test_the_floor_raises_deviations_and_warns_where_it_swamps_them(study):
     expression, labels, _ = study
-    with pytest.warns(sw.SetwiseWarning, match="replaces the deviation"):
+    with pytest.warns(sw.SetwiseWarning, match="replaces the standard deviation"):
         ranking = sw.gsea(*study, sd_floor=0.2, permutations=20).ranking
     expected = naive.two_class(expression.to_numpy(), (labels == "a").to_numpy(), floor=0.2)
     np.testing.assert_allclose(ranking[expression.index], expected, atol=1e-10)

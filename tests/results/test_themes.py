@@ -85,6 +85,6 @@ def test_one_contrast_of_several_speaks_of_itself_alone():
     assert set(one.genes.index.get_level_values(0)) == {"b vs a"}
     label = one.plot(kind="dot").get_xlabel()
     assert label.splitlines() == ["NES (positive: higher in b)", "b vs a"]
-    assert len(both.first_rows().index.unique(0)) == 2
+    assert len(both.summary().first_rows().index.unique(0)) == 2
     with pytest.raises(sw.InputError, match="group="):
         both.plot(kind="map")

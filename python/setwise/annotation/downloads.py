@@ -95,8 +95,8 @@ def geo_record(server: str, accession: str, platform: str | None) -> Remote:
 
 def _copy_platform(family: IO[bytes], file: IO[bytes]) -> None:
     """Stop where the platform's samples and series begin, as they can run to many gigabytes."""
-    with gzip.GzipFile(fileobj=family) as unpacked:
-        while line := unpacked.readline(limits.LINE_CHARACTERS):
+    with gzip.GzipFile(fileobj=family) as decompressed:
+        while line := decompressed.readline(limits.LINE_CHARACTERS):
             if line.startswith((b"^SAMPLE", b"^SERIES")):
                 return
             file.write(line)

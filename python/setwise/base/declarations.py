@@ -1,19 +1,30 @@
 """A public function's parameters, declared once in its signature.
 
 A parameter is `Annotated[type, Help(...), Within(...)]`. The type checker, the check of each call,
-the docstring and the subcommand all come from that.
+the docstring and the subcommand all come from that. Options that many functions share are the
+fields of a `TypedDict`, which a function takes as `**reading: Unpack[...]`.
 """
 
 import inspect
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    ParamSpec,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from setwise.base import checks
 
@@ -83,7 +94,9 @@ class Parameter:
         if self.is_choice:
             return checks.choice(self.name, value, self.choices)
         if self.types == (bool,):
-            return bool(value)
+            return checks.flag(self.name, value)
+        if self.types[0] in (str, Sequence[str]) and set(self.types) <= {str, Sequence[str]}:
+            return checks.names(self.name, value, several=Sequence[str] in self.types)
         if self.bounds is None or (isinstance(value, str) and value in self.choices):
             return value
         return self._checked_numbers(value, self.bounds)
@@ -113,17 +126,17 @@ def declaration_of(function: Callable[..., object]) -> Declaration:
 
 def public(function: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
     """Check each call against the declared parameters, and list them in the docstring."""
-    signature = inspect.signature(function)
-    parameters = {
-        name: _declared(parameter)
-        for name, parameter in signature.parameters.items()
-        if name not in ("self", "cls")
-    }
+    own = inspect.signature(function)
+    spelt_out = list(_spelt_out(own.parameters.values()))
+    parameters = {one.name: _declared(one) for one in spelt_out if one.name not in ("self", "cls")}
+    # The docstring says what each parameter takes, so `help` shows only names and defaults.
+    signature = inspect.Signature([one.replace(annotation=one.empty) for one in spelt_out])
     path_names = [name for name, parameter in parameters.items() if parameter.may_be_path]
 
     @wraps(function)
     def checking(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Returned:
         call = signature.bind(*args, **kwargs)
+        call.apply_defaults()
         for name, value in call.arguments.items():
             if name in parameters:
                 call.arguments[name] = parameters[name].checked(value)
@@ -135,9 +148,23 @@ def public(function: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _R
 
     summary, *sections = _FIRST_SECTION.split(inspect.getdoc(function) or "", maxsplit=1)
     checking.__doc__ = "\n\n".join([summary, _documented(parameters.values()), *sections])
-    declaration = Declaration(summary, tuple(parameters.values()), signature.return_annotation)
-    checking.declaration = declaration  # type: ignore[attr-defined]
+    declaration = Declaration(summary, tuple(parameters.values()), own.return_annotation)
+    vars(checking).update(declaration=declaration, __signature__=signature)
     return checking
+
+
+def _spelt_out(parameters: Iterable[inspect.Parameter]) -> Iterator[inspect.Parameter]:
+    """A shared option is `None` unless it is given, or `False` if it is a flag."""
+    for parameter in parameters:
+        if parameter.kind is not parameter.VAR_KEYWORD:
+            yield parameter
+            continue
+        [shared] = get_args(parameter.annotation)
+        for name, declared in get_type_hints(shared, include_extras=True).items():
+            default = False if get_args(declared)[0] is bool else None
+            yield parameter.replace(
+                name=name, kind=parameter.KEYWORD_ONLY, default=default, annotation=declared
+            )
 
 
 def _declared(parameter: inspect.Parameter) -> Parameter:

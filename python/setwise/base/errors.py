@@ -10,6 +10,17 @@ class InputError(ValueError):
     """An input cannot be used. The message names the place and the remedy."""
 
 
+class OptionError(InputError):
+    """The value of `option` cannot be used. The command line calls the option by its flag."""
+
+    def __init__(self, option: str, complaint: str) -> None:
+        super().__init__(option, complaint)
+        self.option, self.complaint = option, complaint
+
+    def __str__(self) -> str:
+        return f"{self.option} {self.complaint}"
+
+
 class SetwiseWarning(UserWarning):
     """The analysis ran, but its result may mislead."""
 

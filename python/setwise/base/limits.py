@@ -12,7 +12,7 @@ TEXT_FILE_BYTES = 4_000_000_000
 #: Of any text file but a matrix, a PubMed file or gene2pubmed.
 TEXT_CHARACTERS = 500_000_000
 TABLE_ROWS = 20_000_000
-#: Real tables pack to a few hundredths of their size at best; only made-up ones do better.
+#: Real tables compress to a few hundredths of their size at best; only made-up ones do better.
 EXPANSION = 500
 EXPANSION_ALLOWANCE = 32_000_000
 
@@ -28,9 +28,9 @@ def check_matrix(origin: object, genes: int, samples: int) -> None:
     check(origin, genes * samples, DENSE_VALUES, "values")
 
 
-def check_expansion(origin: object, packed: int, unpacked: int) -> None:
-    if unpacked > EXPANSION_ALLOWANCE + EXPANSION * packed:
+def check_expansion(origin: object, compressed: int, decompressed: int) -> None:
+    if decompressed > EXPANSION_ALLOWANCE + EXPANSION * compressed:
         raise InputError(
-            f"{origin} unpacks to over {EXPANSION} times its size, which is the limit."
-            " If it is sound, unpack it first."
+            f"{origin} decompresses to over {EXPANSION} times its size, which is the limit."
+            " If it is sound, decompress it first."
         )

@@ -59,8 +59,16 @@ GivenScale = Annotated[
     ),
 ]
 LabelColumn = Annotated[
-    str | None,
-    Help("The column that has the labels, in the sample sheet, GEO file or AnnData's `obs`."),
+    str | Sequence[str] | None,
+    Help(
+        "The column that has the labels, in the sample sheet, GEO file or AnnData's `obs`. Several"
+        " make a class of each combination, such as Day8_Male.",
+        metavar="COLUMN",
+        repeats=True,
+    ),
+]
+Exclude = Annotated[
+    str | Sequence[str] | None, Help("Samples to leave out.", metavar="SAMPLE", repeats=True)
 ]
 Layer = Annotated[
     str | None,

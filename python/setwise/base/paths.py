@@ -31,11 +31,13 @@ def zipped_name(path: PathLike) -> str:
     # macOS adds hidden files of its own.
     names = [name for name in members if not Path(name).name.startswith(".")]
     if len(names) != 1:
-        raise InputError(f"{path} should hold one file, but has {listed(names)}. Unpack it first.")
+        raise InputError(
+            f"{path} should hold one file, but has {listed(names)}. Decompress it first."
+        )
     return names[0]
 
 
-def unpacked_name(path: PathLike) -> str:
+def decompressed_name(path: PathLike) -> str:
     """The file's name past its compression, and past a .txt that a spreadsheet added."""
     name = Path(zipped_name(path) if as_path(path).suffix.lower() == ".zip" else path).name
     name = re.sub(r"\.(gz|bgz|bz2|xz|zst)$", "", name, flags=re.IGNORECASE)
@@ -44,4 +46,4 @@ def unpacked_name(path: PathLike) -> str:
 
 def suffix(path: PathLike) -> str:
     """The ending that tells the file's format, in lower case."""
-    return Path(unpacked_name(path)).suffix.lower()
+    return Path(decompressed_name(path)).suffix.lower()

@@ -49,6 +49,8 @@ def resolve(arguments: dict[str, Any], connections: ExitStack) -> dict[str, Any]
     if weighted := arguments.pop("weights", None):
         pairs = {" vs ".join(pair): pair for pair in arguments.get("contrast", ())}
         arguments["contrast"] = pairs | {name: _weights(text) for name, text in weighted}
+    if len(arguments.get("label_column", ())) == 1:
+        [arguments["label_column"]] = arguments["label_column"]
     if rankings := arguments.get("rank_by"):
         arguments["rank_by"] = {r: r for r in rankings} if len(rankings) > 1 else rankings[0]
     if address := arguments.pop("scheduler", None):

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from setwise import _core
-from setwise.cli.catalogue import COMMANDS, Entry, Group
+from setwise.cli.catalogue import BY_HEADING, COMMANDS, Entry, Group
 
 
 class _LazyGroup(click.Group):
@@ -30,8 +30,10 @@ class _LazyGroup(click.Group):
         return entry and _LazyGroup(entry.commands, words, name=cmd_name, help=entry.purpose)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, entry.purpose) for name, entry in self._entries.items()])
+        sections = BY_HEADING if self._entries is COMMANDS else {"Commands": self._entries}
+        for heading, entries in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name, entry.purpose) for name, entry in entries.items()])
 
 
 @click.group(

@@ -28,7 +28,7 @@ class _BadInput(click.ClickException):
 
 
 @contextmanager
-def reporting(reword: Callable[[str], str] = str) -> Iterator[list[str]]:
+def reporting(reword: Callable[[object], str] = str) -> Iterator[list[str]]:
     """Show warnings as plain lines, and end a failure with one message. Yields those shown."""
     shown: list[str] = []
 
@@ -45,7 +45,7 @@ def reporting(reword: Callable[[str], str] = str) -> Iterator[list[str]]:
         try:
             yield shown
         except InputError as error:
-            raise _BadInput(visible(reword(str(error)))) from None
+            raise _BadInput(visible(reword(error))) from None
         except writing.WriteError as error:
             raise click.ClickException(visible(str(error))) from None
         except OSError as error:

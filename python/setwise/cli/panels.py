@@ -1,11 +1,10 @@
 """The command that applies a saved panel. In Python, it is a method."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import pandas as pd
 
 from setwise.analyses.biomarkers.validation_result import NewCovariates, ValidationResult
-from setwise.base import options
 from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike
@@ -19,18 +18,10 @@ def predict(
     expression: arguments.Expression,
     *,
     covariates: NewCovariates = None,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.CohortOptions],
 ) -> pd.DataFrame:
-    """Class new samples with a validated panel."""
-    given = dict(locals())
-    loaded = load(given.pop("result"))
+    """Classify new samples with a validated panel."""
+    loaded = load(result)
     if not isinstance(loaded, ValidationResult):
         raise InputError(f"{result} holds no panel. Make one with validate-biomarkers.")
-    return loaded.predict(**given)
+    return loaded.predict(expression, covariates=covariates, **reading)

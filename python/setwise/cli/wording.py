@@ -3,37 +3,31 @@
 import re
 from collections.abc import Collection
 
+from setwise.base.errors import OptionError
 from setwise.cli.catalogue import COMMANDS
 
 #: A name or value that a message quotes is the user's own text, and stays as it is.
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_VALUE = rf"{_QUOTED}|\([^()]*\)|[\w.+-]*\w"
-_PIECE = re.compile(
-    rf"(?P<quoted>{_QUOTED})"
-    rf"|(?:setwise\.)?(?P<function>[a-z_]+)\((?P<arguments>\w+=(?:[^()]|\([^()]*\))*)\)"
-    rf"|(?<![\w/.-])(?P<option>[a-z_]+)=(?P<value>{_VALUE})?"
-    r"|(?<= for )(?P<purpose>[a-z]+)(?=\. It has )"
-    rf"|(?<![\w/.-])(?:setwise\.)?(?P<word>[a-z]+(?:_[a-z]+)+)(?![\w/]|\.\w)"
-    r"|^(?P<opening>[a-z]+)(?= must | picks | needs )"
+#: Within a sentence, an option is written `name=` or `name=value`, and a function `its_name`.
+_NAME = re.compile(
+    rf"{_QUOTED}|(?<![\w/.-])(?:(?P<option>[a-z_]+)=(?P<value>{_QUOTED}|\([^()]*\)|[\w.+-]*\w)?"
+    r"|(?P<word>[a-z]+(?:_[a-z]+)+)(?![\w/]|\.\w))"
 )
 
 
-def for_the_command_line(message: str, options: Collection[str]) -> str:
+def for_the_command_line(message: object, options: Collection[str]) -> str:
     """`options` are the names of the function's own."""
 
-    def reworded(piece: re.Match[str]) -> str:
-        name = piece["option"] or piece["word"] or piece["opening"] or piece["purpose"]
-        if piece["function"] and _dashed(piece["function"]) in COMMANDS:
-            arguments = re.findall(rf"(\w+)=({_VALUE})?", piece["arguments"])
-            flags = (_flag(option, value) for option, value in arguments)
-            return " ".join(["setwise", _dashed(piece["function"]), *flags])
+    def reworded(found: re.Match[str]) -> str:
+        name = found["option"] or found["word"]
         if name in options:
-            return _flag(name, piece["value"])
-        if piece["word"] and _dashed(name) in COMMANDS:
-            return f"setwise {_dashed(name)}"
-        return piece[0]
+            return _flag(name, found["value"])
+        is_command = found["word"] and _dashed(name) in COMMANDS
+        return f"setwise {_dashed(name)}" if is_command else found[0]
 
-    return _PIECE.sub(reworded, message)
+    if isinstance(message, OptionError) and message.option in options:
+        return f"{_flag(message.option, None)} {_NAME.sub(reworded, message.complaint)}"
+    return _NAME.sub(reworded, str(message))
 
 
 def _dashed(name: str) -> str:

@@ -1,4 +1,4 @@
-"""A study: expression, what is known of its samples, and a design."""
+"""A study made ready for some contrasts: its prepared values, and their design."""
 
 from dataclasses import dataclass
 from functools import cached_property

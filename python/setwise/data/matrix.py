@@ -111,15 +111,15 @@ def incomplete_rows(values: Floats) -> Mask:
 
 
 def standardise(values: Floats) -> Floats:
-    """Each row less its mean, over its deviation. Constant rows give 0; NaN stays NaN."""
+    """Each row less its mean, over its standard deviation. Constant rows give 0; NaN stays NaN."""
     known = ~np.isnan(values)
     count = known.sum(axis=1, keepdims=True)
     # Measuring from one of the values makes a constant row exactly 0.
     centred = values - np.take_along_axis(values, known.argmax(axis=1, keepdims=True), axis=1)
     centred -= centred.sum(axis=1, keepdims=True, where=known) / np.maximum(count, 1)
     squares = np.square(centred).sum(axis=1, keepdims=True, where=known)
-    deviation = np.sqrt(squares / np.maximum(count - 1, 1))
-    centred /= np.where(deviation > 0, deviation, 1)
+    sd = np.sqrt(squares / np.maximum(count - 1, 1))
+    centred /= np.where(sd > 0, sd, 1)
     return centred
 
 

@@ -79,8 +79,8 @@ def refuse_weights(sets: IndexedSets, method: str) -> IndexedSets:
         raise InputError(
             f"The members of {listed(sets.names[uneven], 3)} have weights or signs, which {method}"
             " cannot use. enrich, prerank and score_samples with method='ulm' can, and"
-            " method='ucell' takes signs. To ignore them, pass sets.unweighted(), or read the"
-            " sets with read_gene_sets(unweighted=True)."
+            " method='ucell' takes signs. To ignore them, pass sets.unweighted(), or have"
+            " read_gene_sets read them unweighted."
         )
     return replace(sets, weights=None) if sets.weights is not None else sets
 

@@ -21,8 +21,8 @@ class Model:
     mean: Floats
     #: Of each gene's t, and of its residuals alone.
     df: Floats
-    residual_freedom: Floats
-    #: By gene and sample, over the gene's moderated deviation.
+    residual_df: Floats
+    #: By gene and sample, over the gene's moderated standard deviation.
     residuals: Singles
     prior_variances: Floats
     has_trend: bool
@@ -33,14 +33,14 @@ class Model:
         fit = _core.fit_model(runner, values, blocks, design.models, trend)
         t = fit.t.reshape(-1, genes)
         # As in limma, the prior is worth no more than all the genes that it came from.
-        freedom = np.minimum(fit.freedom + fit.prior_freedom, fit.freedom.sum())
+        df = np.minimum(fit.df + fit.prior_df, fit.df.sum())
         return cls(
             log_folds=fit.coefficients.reshape(-1, genes),
             t=t,
-            p_values=two_sided_p(t, freedom),
+            p_values=two_sided_p(t, df),
             mean=fit.mean,
-            df=freedom,
-            residual_freedom=fit.freedom,
+            df=df,
+            residual_df=fit.df,
             residuals=fit.residuals.reshape(genes, -1),
             prior_variances=fit.prior_variances,
             has_trend=trend,
@@ -54,7 +54,7 @@ class Model:
             p_values=self.p_values[:, kept],
             mean=self.mean[kept],
             df=self.df[kept],
-            residual_freedom=self.residual_freedom[kept],
+            residual_df=self.residual_df[kept],
             residuals=self.residuals[kept],
             prior_variances=self.prior_variances[kept],
         )
@@ -63,11 +63,11 @@ class Model:
         """The genes that a contrast tests, and what they are ranked by."""
         tested = np.flatnonzero(~np.isnan(self.t[contrast]))
         t = self.t[contrast, tested]
-        return tested, _evened(t, self.mean[tested]) if self.has_trend else t
+        return tested, _quantile_normalised(t, self.mean[tested]) if self.has_trend else t
 
 
-def _evened(t: Floats, means: Floats) -> Floats:
-    """The same values of t, dealt out by each gene's rank among the genes of like mean.
+def _quantile_normalised(t: Floats, means: Floats) -> Floats:
+    """t, quantile-normalised within bands of mean expression.
 
     More reads give the same change a larger t, so any set of abundant genes would stand out.
     """

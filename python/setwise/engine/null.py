@@ -48,7 +48,7 @@ class RunningSum:
 
 @dataclass(frozen=True)
 class Sizes:
-    """Each set's weighted mean |score|, and then the mean and deviation of all genes'."""
+    """Each set's weighted mean |score|, and then the mean and standard deviation of all genes'."""
 
     sets: _core.Sets
     weights: Floats

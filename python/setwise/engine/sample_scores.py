@@ -20,7 +20,7 @@ class Moments(NamedTuple):
 
     present: Floats
     mean: Floats
-    deviation: Floats
+    sd: Floats
 
 
 def moments_of(blocks: Iterable[Block], genes: int) -> Moments:
@@ -32,9 +32,9 @@ def moments_of(blocks: Iterable[Block], genes: int) -> Moments:
         squares += spread + np.square(centre - mean) * count * share
         mean += (centre - mean) * share
         count += added
-    deviation = np.sqrt(squares / np.maximum(count - 1, 1))
-    more_than_rounding = deviation > 1e-13 * np.abs(mean)
-    return Moments(count, mean, deviation * more_than_rounding)
+    sd = np.sqrt(squares / np.maximum(count - 1, 1))
+    more_than_rounding = sd > 1e-13 * np.abs(mean)
+    return Moments(count, mean, sd * more_than_rounding)
 
 
 def _dense_sums(block: Block) -> tuple[Any, Floats, Floats]:
@@ -110,7 +110,7 @@ class Standardised:
 
     def score(self, _: _core.Runner, block: Block) -> Floats:
         held = membership(self.sets, len(self.moments.mean)).T.tocsr()
-        scale = 1 / np.where(self.moments.deviation > 0, self.moments.deviation, np.inf)
+        scale = 1 / np.where(self.moments.sd > 0, self.moments.sd, np.inf)
         summing = self._sum_sparse if is_sparse(block) else self._sum_dense
         sums, missing = summing(block, scale, held)
         sizes = self.sets.sizes()

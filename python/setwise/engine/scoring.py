@@ -50,7 +50,7 @@ class Scoring:
 
     @property
     def is_linear(self) -> bool:
-        """Whether it takes the linear model, and not just two classes' means and deviations."""
+        """Whether it takes the linear model, and not just two classes' means and variances."""
         if self.null == "rotation":
             return True
         two_classes = self.design.is_plain and self.design.phenotype.classes is not None

@@ -65,7 +65,7 @@ def _table(path: PathLike, blocks: Iterator[str]) -> Iterator[str]:
         line = block.rfind("\n", 0, mark) + 1 if (mark := block.find("_table_end")) > 0 else None
         if line is not None and (end := _END.search(block, line)):
             yield block[: end.start()]
-            # Reading on checks the checksum of a packed file.
+            # Reading on checks the checksum of a compressed file.
             for _ in blocks:
                 pass
             return

@@ -48,7 +48,9 @@ def refuse_10x(path: PathLike) -> None:
 def _is_matrix_market(place: Path) -> bool:
     if names := _10X_NAMES.fullmatch(place.name):
         # Alone, genes.tsv could be anybody's table.
-        matrices = (place.with_name(f"{names[1]}matrix.mtx{packed}") for packed in ("", ".gz"))
+        matrices = (
+            place.with_name(f"{names[1]}matrix.mtx{compressed}") for compressed in ("", ".gz")
+        )
         return any(matrix.exists() for matrix in matrices)
     return suffix(place) == ".mtx" or any(place.glob("*.mtx*"))
 

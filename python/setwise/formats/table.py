@@ -215,7 +215,7 @@ def find_column(origin: object, names: Sequence[object], name: str | int, option
             )
     if str(name) in map(str, range(1, len(names) + 1)):
         return int(name) - 1
-    raise InputError(f"{origin} has no column {name!r} for {option}. It has {listed(names, 30)}.")
+    raise InputError(f"{origin} has no column {name!r} for {option}=. It has {listed(names, 30)}.")
 
 
 def only_counts(index: pd.Index) -> bool:

@@ -37,9 +37,9 @@ class SheetRow(NamedTuple):
 def _check_size(path: PathLike) -> None:
     """One cell far from the others would make the reader fill in the whole rectangle."""
     with zipfile.ZipFile(as_path(path)) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check_expansion(path, as_path(path).stat().st_size, unpacked)
-        limits.check(path, unpacked, 4 * limits.TEXT_CHARACTERS, "unpacked bytes")
+        decompressed = sum(member.file_size for member in archive.infolist())
+        limits.check_expansion(path, as_path(path).stat().st_size, decompressed)
+        limits.check(path, decompressed, 4 * limits.TEXT_CHARACTERS, "decompressed bytes")
         for name in archive.namelist():
             content = archive.read(name)
             if not _FAR_CELL.search(content):

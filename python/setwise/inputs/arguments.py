@@ -1,10 +1,11 @@
 """The forms in which public functions take data. Plain options are in `base.options`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Protocol, TypeAlias
+from typing import Annotated, Literal, Protocol, TypeAlias, TypedDict
 
 import pandas as pd
 
+from setwise.base import options
 from setwise.base.declarations import Help
 from setwise.base.paths import PathLike
 
@@ -81,13 +82,61 @@ Blocks = Annotated[
         metavar="COLUMN",
     ),
 ]
+CovariateType = Literal["number", "category"]
 Covariates = Annotated[
-    Sequence[str] | TableLike | pd.Series | None,
+    Sequence[str] | Mapping[str, CovariateType] | TableLike | pd.Series | None,
     Help(
-        "The sample sheet's columns to adjust for, or a DataFrame by sample. Words, and a few whole"
-        " numbers that recur, are categories.",
-        command="The sample sheet's columns to adjust for, parted by commas.",
+        'The sample sheet\'s columns to adjust for, perhaps with their types, as in {"dose":'
+        ' "number", "run": "category"}; or a DataFrame by sample. Unless types are stated, words'
+        " and a few whole numbers that recur are categories.",
+        command="The sample sheet's columns to adjust for, parted by commas. To state a type, write"
+        " dose:number or run:category.",
         metavar="COLUMN",
         repeats=True,
     ),
 ]
+
+
+# The options that say how to read data. A function takes one of these groups as `**reading`.
+
+
+class MatrixOptions(TypedDict, total=False):
+    layer: options.Layer
+    gene_column: options.GeneColumn
+    sample_columns: options.SampleColumns
+    sheet: options.Sheet
+
+
+class ExpressionOptions(MatrixOptions, total=False):
+    id_map: IdMap
+    duplicates: options.Duplicates
+    scale: options.GivenScale
+
+
+class CohortOptions(ExpressionOptions, total=False):
+    sample_column: options.SampleColumn
+
+
+class LabelledOptions(CohortOptions, total=False):
+    label_column: options.LabelColumn
+    exclude: options.Exclude
+
+
+class StudyOptions(LabelledOptions, total=False):
+    allow_cells: options.AllowCells
+
+
+class TableOptions(TypedDict, total=False):
+    gene_column: options.GeneColumn
+    group_column: options.GroupColumn
+    sheet: options.Sheet
+
+
+class RankingOptions(TableOptions, total=False):
+    score_column: options.ScoreColumn
+    duplicates: options.Duplicates
+    allow_cut: options.AllowCut
+
+
+class AnyOptions(StudyOptions, RankingOptions, total=False):
+    pass

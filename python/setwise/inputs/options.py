@@ -1,8 +1,8 @@
 """The options that say how to read a call's data, carried together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, Unpack
 
 from setwise.annotation.translation import Translation, one_id_for_each_gene
 from setwise.base.arrays import Floats, Ids
@@ -11,6 +11,7 @@ from setwise.base.options import Scale
 from setwise.data import ids
 from setwise.data.collapsing import Collapse, refuse_repeats
 from setwise.data.id_map import IdMap
+from setwise.inputs.arguments import AnyOptions
 from setwise.inputs.id_maps.reading import as_id_map
 from setwise.inputs.roles.evidence import Evidence
 
@@ -33,18 +34,23 @@ class InputOptions:
     label_column: str | Sequence[str] | None = None
     sample_column: str | None = None
     sample_columns: Sequence[str] | None = None
+    exclude: str | Sequence[str] | None = None
     allow_cut: bool = False
     #: Only the tests of samples take this option, and refuse cells unless it is given.
     allow_cells: bool = True
     evidence: Evidence = field(default_factory=Evidence)
+    #: Those that the call takes, as its result records them.
+    given: Mapping[str, object] = field(default_factory=dict)
 
     @classmethod
-    def among(
-        cls, given: Mapping[str, Any], notes: Notes, evidence: Evidence | None = None
+    def of(
+        cls, notes: Notes, evidence: Evidence | None = None, **given: Unpack[AnyOptions]
     ) -> Self:
-        """Those that are among a function's arguments."""
-        values = {name: given[name] for name in NAMES if name in given}
+        values: dict[str, Any] = dict(given)
         id_map, evidence = values.pop("id_map", None), evidence or Evidence()
+        # The id map's path stays out of what may be shared.
+        record = {"id_map": id_map is not None} if "id_map" in given else {}
+        values["given"] = record | {name: _plain(value) for name, value in values.items()}
         if id_map is None or (isinstance(id_map, str) and id_map == NO_TRANSLATION):
             return cls(**values, translate=id_map is None, evidence=evidence)
         id_map = as_id_map(id_map, notes, evidence)
@@ -96,19 +102,6 @@ class InputOptions:
             return names
         will_translate = self.evidence.were_combined or Translation.between(names, genes)
         return one_id_for_each_gene(names, values) if will_translate else names
-
-
-#: The options as functions take them.
-NAMES = tuple(
-    field.name for field in fields(InputOptions) if field.name not in ("translate", "evidence")
-)
-
-
-def recorded(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The input options among `given`, as a result records them."""
-    record = {name: _plain(given[name]) for name in NAMES if name in given and name != "id_map"}
-    # The id map's path stays out of what may be shared.
-    return {"id_map": given["id_map"] is not None, **record} if "id_map" in given else record
 
 
 def _plain(value: Any) -> object:

@@ -8,7 +8,7 @@ import numpy as np
 from setwise.annotation import atlas
 from setwise.annotation.translation import find
 from setwise.base.arrays import Ids
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import as_path
 from setwise.data import ids
@@ -70,5 +70,5 @@ def as_reference(
         if isinstance(given, str) and given == word:
             return word, Reference() if word == "atlas" else None
     if given is None or (isinstance(given, str) and not as_path(given).exists()):
-        raise InputError(f"correlation must be {listed(words)} or a matrix, not {given!r}.")
+        raise OptionError("correlation", f"must be {listed(words)} or a matrix, not {given!r}.")
     return "matrix", Reference.of(given, notes)

@@ -1,47 +1,149 @@
-"""From the arguments that analyses of samples share to a study."""
+"""A study as users give it, and the comparison that an analysis makes of it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Unpack
 
 import numpy as np
+import pandas as pd
 
-from setwise.base.arrays import Integers
+from setwise.base.arrays import Integers, Mask
+from setwise.base.declarations import Help, path_arguments, public
+from setwise.base.errors import OptionError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.comparison import Comparison, GivenValues
 from setwise.data.design import Phenotype
 from setwise.data.matrix import Matrix
 from setwise.inputs import arguments
-from setwise.inputs.expression.reading import as_expression
+from setwise.inputs.expression.reading import as_rows, collapsed
 from setwise.inputs.expression.scales import comparable, logged, needs_offset
 from setwise.inputs.expression.single_cells import refuse_cells, refuse_mixed_types
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.annotations import Annotations, open_labels, possible_names
 from setwise.inputs.samples.design import as_design, as_design_for_folds
 from setwise.inputs.samples.labels import as_phenotype
+from setwise.inputs.sets.files import files_named_by
 
 _GENES_THAT_ORDER = 200
 
 
-@dataclass(frozen=True)
-class StudyArguments:
-    expression: arguments.Expression
-    labels: arguments.Labels
-    contrast: arguments.Contrast = None
-    blocks: arguments.Blocks = None
-    covariates: arguments.Covariates = None
-    convention: str = "setwise"
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Expression and what is known of its samples, as `read_study` gives them.
 
-    @classmethod
-    def among(cls, given: Mapping[str, Any]) -> Self:
-        return cls(
-            **{field.name: given[field.name] for field in fields(cls) if field.name in given}
-        )
+    Attributes
+    ----------
+    labels, blocks, covariates
+        By sample. The last two may be `None`.
+    sheet
+        Every column of the sample sheet, if there was one.
+    notes
+        What was matched and left out.
+    """
+
+    #: As they were read. Which of them are one gene can depend on an analysis's sets.
+    rows: Matrix
+    labels: pd.Series
+    blocks: pd.Series | None
+    covariates: pd.DataFrame | None
+    sheet: pd.DataFrame
+    notes: Notes
+    options: InputOptions
+    files: tuple[Path, ...] = ()
+
+    @property
+    def expression(self) -> pd.DataFrame:
+        """Genes by samples, on the scale that they came on."""
+        return collapsed(self.rows, self.options, Notes()).frame()
+
+    def __repr__(self) -> str:
+        genes, samples = self.rows.values.shape
+        labels = listed(ids.distinct(ids.clean(self.labels)))
+        return f"Study of {counted(genes, 'row')} and {counted(samples, 'sample')}: {labels}"
+
+
+ExpressionOrStudy = Annotated[
+    arguments.MatrixLike | Study,
+    Help(
+        "Genes in rows and samples in columns: a path, DataFrame or AnnData. Or a `Study`, in place"
+        " of this, the labels, the design and the options for reading.",
+        command="Genes in rows and samples in columns.",
+    ),
+]
+
+
+@public
+def read_study(
+    expression: arguments.Expression,
+    labels: arguments.Labels = None,
+    *,
+    blocks: arguments.Blocks = None,
+    covariates: arguments.Covariates = None,
+    **reading: Unpack[arguments.StudyOptions],
+) -> Study:
+    """Read expression and its samples' labels and design once, for any number of analyses.
+
+    Examples
+    --------
+    >>> from setwise import enrich, example
+    >>> study = read_study(example.EXPRESSION, example.SAMPLES, id_map=example.PROBES)
+    >>> result = enrich(study, sets="hallmark")
+    """
+    notes = Notes()
+    study = as_study(expression, labels, blocks, covariates, InputOptions.of(notes, **reading))
+    notes.extend(study.notes)
+    return replace(study, notes=notes, files=files_named_by(path_arguments.get()))
 
 
 def as_study(
-    given: StudyArguments,
+    expression: object,
+    labels: object,
+    blocks: object,
+    covariates: object,
+    options: InputOptions,
+    *,
+    as_broad: bool = False,
+) -> Study:
+    notes, labels = Notes(), open_labels(labels, options, as_broad=as_broad)
+    evidence = replace(options.evidence, samples=possible_names(labels))
+    rows = as_rows(expression, replace(options, evidence=evidence), notes)
+    annotations, is_kept = Annotations(labels, rows, options, notes), _kept(rows, options, notes)
+
+    def by_sample(data: Any) -> Any:
+        return data.set_axis(ids.index(rows.samples, "sample"))[is_kept] if len(data) else data
+
+    kept = (
+        replace(rows, values=rows.values[:, is_kept], samples=rows.samples[is_kept])
+        if options.exclude
+        else rows
+    )
+    return Study(
+        rows=kept,
+        labels=by_sample(annotations.labels()),
+        blocks=None if blocks is None else by_sample(annotations.blocks(blocks)),
+        covariates=None if covariates is None else by_sample(annotations.covariates(covariates)),
+        sheet=by_sample(annotations.sheet),
+        notes=notes,
+        options=options,
+    )
+
+
+def _kept(rows: Matrix, options: InputOptions, notes: Notes) -> Mask:
+    names = ids.clean(np.atleast_1d(options.exclude or []))
+    if len(unknown := names[~np.isin(names, rows.samples)]):
+        raise OptionError(
+            "exclude", f"names {listed(unknown)}, but the samples are {listed(rows.samples)}."
+        )
+    if len(names):
+        notes.method(f"The samples {listed(names, 20)} were left out.")
+        notes.record(names, "sample", "as exclude names it")
+    return ~np.isin(rows.samples, names)
+
+
+def comparison_of(
+    study: Study,
+    contrast: object,
     options: InputOptions,
     *,
     continuous: bool | None = None,
@@ -50,31 +152,21 @@ def as_study(
 ) -> Comparison:
     """`continuous` says how to take numeric labels; by default they are a trait unless few.
 
-    A study that is `modelled` has all its classes, any number of contrasts, and logged values.
-    In one `for_folds`, blocks only say which samples stay together.
+    One that is `modelled` has all the classes, any number of contrasts, and logged values. In one
+    `for_folds`, blocks only say which samples stay together.
     """
-    notes = Notes()
-    labels = open_labels(given.labels, options, as_broad=given.convention == "broad")
-    evidence = replace(options.evidence, samples=possible_names(labels))
-    matrix = as_expression(given.expression, replace(options, evidence=evidence), notes)
-    annotations = Annotations(labels, matrix, options, notes)
+    notes = Notes(study.notes)
+    matrix = collapsed(study.rows, options, notes)
     if not options.allow_cells:
-        refuse_cells(matrix.values, annotations.sheet)
+        refuse_cells(matrix.values, study.sheet)
     phenotype = as_phenotype(
-        annotations.labels(),
-        matrix.samples,
-        given.contrast,
-        continuous,
-        notes,
-        all_classes=modelled,
+        study.labels, matrix.samples, contrast, continuous, notes, all_classes=modelled
     )
     phenotype = phenotype.subset(_order_of_samples(matrix, phenotype))
-    blocks = None if given.blocks is None else annotations.blocks(given.blocks)
-    covariates = None if given.covariates is None else annotations.covariates(given.covariates)
     make_design = as_design_for_folds if for_folds else as_design
-    design = make_design(phenotype, matrix.samples, blocks, covariates, notes)
+    design = make_design(phenotype, matrix.samples, study.blocks, study.covariates, notes)
     if not options.allow_cells:
-        refuse_mixed_types(annotations.sheet, design)
+        refuse_mixed_types(study.sheet, design)
     notes.append(design.phenotype.describe())
     if matrix.scale == "log":
         return Comparison(matrix, design, notes, "log")

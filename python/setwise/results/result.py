@@ -67,12 +67,14 @@ class Result:
 
     schema: ClassVar[Schema]
     title: ClassVar[str]
+    #: The column by which a row is called significant, if any is.
+    significance: ClassVar[str | None] = None
     #: What the table's outer level is called, in an analysis that can test several groups.
-    group_axis: ClassVar[str | None] = None
-    #: The kind of plot that `figure_of_rows` gives.
-    kind_of_rows: ClassVar[str | None] = None
+    _group_axis: ClassVar[str | None] = None
+    #: The kind of plot that `_figure_of_rows` gives.
+    _kind_of_rows: ClassVar[str | None] = None
     #: The kinds of plot that a saved folder and a report do without.
-    kinds_on_request: ClassVar[tuple[str, ...]] = ()
+    _kinds_on_request: ClassVar[tuple[str, ...]] = ()
 
     table: pd.DataFrame
     settings: Settings
@@ -104,12 +106,12 @@ class Result:
     @property
     def group_names(self) -> tuple[str, ...]:
         """The contrasts, rankings or lists of the table, if it has several."""
-        if self.group_axis is None or self.table.index.names[0] != self.group_axis:
+        if self._group_axis is None or self.table.index.names[0] != self._group_axis:
             return ()
         return tuple(self.table.index.unique(0))
 
     @property
-    def subject(self) -> str:
+    def _subject(self) -> str:
         """What was compared, if the result knows."""
         contrast = getattr(self.settings, "contrast", None)
         return " vs ".join(contrast) if isinstance(contrast, tuple) else ""
@@ -133,50 +135,50 @@ class Result:
         """The summary figures by kind, the default first."""
         raise NotImplementedError
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
         """The figure of some rows of the table."""
         kinds = listed(self.figures())
         raise InputError(f"This result has no plot of single rows. Its kinds are {kinds}.")
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         """The tables to write, by name."""
         return {"table": self.table}
 
-    def shown_table(self) -> pd.DataFrame:
+    def _shown_table(self) -> pd.DataFrame:
         """The table as a person should first see it."""
         return self.table
 
-    def walks(self) -> Walks | None:
+    def _walks(self) -> Walks | None:
         """What a report needs to draw each row's running sum."""
         return None
 
-    def set_view(self) -> SetView | None:
+    def _set_view(self) -> SetView | None:
         """What the report of a result by set has besides."""
         return None
 
-    def first_rows(self) -> pd.DataFrame:
+    def _first_rows(self) -> pd.DataFrame:
         """What a preview has room for."""
-        return self.shown_table().head(PREVIEW_ROWS)
+        return self._shown_table().head(PREVIEW_ROWS)
 
     def summary(self) -> Summary:
         """All that plots, reports and files are made from."""
         return Summary(
             title=self.title,
-            subject=self.subject,
+            subject=self._subject,
             finding=self.finding,
             methods=self.methods,
             notes=self.notes,
             params=self.params,
-            tables=self.named_tables,
+            tables=self._named_tables,
             rows=len(self.table),
             dropped=lambda: self.dropped,
-            shown=self.shown_table(),
-            first_rows=self.first_rows,
+            shown=self._shown_table(),
+            first_rows=self._first_rows,
             figures={
-                k: draw for k, draw in self.figures().items() if k not in self.kinds_on_request
+                k: draw for k, draw in self.figures().items() if k not in self._kinds_on_request
             },
-            walks=self.walks,
-            set_view=self.set_view,
+            walks=self._walks,
+            set_view=self._set_view,
         )
 
     def viewed(self, group: str | None, labels: object) -> Self:
@@ -195,11 +197,11 @@ class Result:
         chosen = checks.choice("kind", kind or next(iter(figures)), figures)
         if not names:
             return figures[chosen]()
-        if kind in (None, self.kind_of_rows):
-            return self.figure_of_rows(names)
-        return self.summary_of_rows(names, chosen)
+        if kind in (None, self._kind_of_rows):
+            return self._figure_of_rows(names)
+        return self._summary_of_rows(names, chosen)
 
-    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+    def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         """A summary figure of some rows alone."""
         raise InputError(f"The plot of kind={kind!r} is of the whole result, so takes no rows.")
 
@@ -292,7 +294,7 @@ def load(
         parts = saved.schema.read(record, header.version, read_content)
         params = parts.pop("params")
         parts["notes"] = with_dropped(parts["notes"], parts.pop("dropped"))
-        settings = get_type_hints(saved)["settings"].among(params)
+        settings = get_type_hints(saved)["settings"].from_params(params)
         return saved(settings=settings, provenance=provenance_in(params, settings), **parts)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from setwise.base.arrays import Mask
 from setwise.base.declarations import Help
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.data import ids
 from setwise.data.sets import SetDetails
 from setwise.results import naming
@@ -68,7 +68,7 @@ def rows_meeting(
         try:
             expression = re.compile(pattern, re.IGNORECASE)
         except re.error as error:
-            raise InputError(f"pattern is not a regular expression: {error}.") from None
+            raise OptionError("pattern", f"is not a regular expression: {error}.") from None
         sets = table.index.unique(-1)
         found = [
             name

@@ -85,13 +85,13 @@ class SetResult(Result):
     effect: ClassVar[str]
     significance: ClassVar[str]
     #: The column of genes that drive each row, if there is one.
-    drivers: ClassVar[str | None] = None
-    kinds_on_request = ("themes",)
+    _drivers: ClassVar[str | None] = None
+    _kinds_on_request = ("themes",)
 
     sets: GeneSets
 
     @property
-    def directions(self) -> Directions:
+    def _directions(self) -> Directions:
         """What a positive and a negative effect mean."""
         raise NotImplementedError
 
@@ -104,29 +104,29 @@ class SetResult(Result):
         """The table of the same analysis on other sets, whatever their sizes."""
         raise InputError(f"A result of {self.kind} cannot test other sets.")
 
-    def strongest_first(self) -> pd.DataFrame:
+    def _strongest_first(self) -> pd.DataFrame:
         """The table with the strongest rows of any group first."""
         return self.table.sort_values("p_value", kind="stable") if self.group_names else self.table
 
-    def require_row(self, name: object) -> None:
+    def _require_row(self, name: object) -> None:
         """Refuse a name that is no row of the table."""
         if isinstance(name, tuple) != bool(self.group_names) or name not in self.table.index:
             rows = listed(self.table.index, 3)
-            hint = f" Name the {self.group_axis} first." if self.group_names else ""
+            hint = f" Name the {self._group_axis} first." if self.group_names else ""
             raise InputError(f"{name!r} is not a row of the table, which has {rows}.{hint}")
 
     def driving_genes(self, name: RowName) -> tuple[str, ...]:
         """The genes that make a row's score."""
-        self.require_row(name)
-        if self.drivers:
-            return self.table.at[name, self.drivers]
+        self._require_row(name)
+        if self._drivers:
+            return self.table.at[name, self._drivers]
         return tuple(self.sets.symbols[list(self.sets[set_name(name)])])
 
-    def label(self, row: RowName) -> str:
+    def _label(self, row: RowName) -> str:
         """What findings and figures call a row."""
-        return self.labels_of([row])[0]
+        return self._labels_of([row])[0]
 
-    def labels_of(self, rows: Iterable[RowName]) -> list[str]:
+    def _labels_of(self, rows: Iterable[RowName]) -> list[str]:
         """What one figure calls its rows."""
         rows = list(rows)
         labels = naming.labels_of(map(set_name, rows), self.sets.indexed.details)
@@ -136,25 +136,25 @@ class SetResult(Result):
         )
         return [label + group for label, group in zip(labels, groups, strict=True)]
 
-    def caption(self, row: pd.Series) -> str:
+    def _caption(self, row: pd.Series) -> str:
         """A row's effect and significance."""
         columns = self.effect, self.significance
         return ", ".join(f"{COLUMNS_IN_WORDS[column]} {row[column]:.3g}" for column in columns)
 
-    def are_down(self, rows: pd.DataFrame) -> Mask:
+    def _are_down(self, rows: pd.DataFrame) -> Mask:
         """For rows of the table, whether each points down."""
         return rows[self.effect].to_numpy() < 0
 
-    def directions_of(self, rows: pd.DataFrame) -> list[str]:
+    def _directions_of(self, rows: pd.DataFrame) -> list[str]:
         """What the direction of each of some rows means."""
-        up, down = self.directions
-        return ids.array([up, down])[self.are_down(rows).astype(np.int8)].tolist()
+        up, down = self._directions
+        return ids.array([up, down])[self._are_down(rows).astype(np.int8)].tolist()
 
     @cached_property
     def _rows(self) -> SetRows:
-        words = Words(self.effect, self.significance, self.drivers, self.directions)
+        words = Words(self.effect, self.significance, self._drivers, self._directions)
         return SetRows(
-            self.strongest_first(), words, self.sets.indexed, self.group_names, self.are_down
+            self._strongest_first(), words, self.sets.indexed, self.group_names, self._are_down
         )
 
     @public
@@ -175,7 +175,7 @@ class SetResult(Result):
         rows = self._rows.significant
         if (level, min_similarity) != (LEVEL, THEME_SIMILARITY):
             rows = replace(self._rows.under(level), min_similarity=min_similarity)
-        return rows.theme_table(self.directions_of)
+        return rows.theme_table(self._directions_of)
 
     @public
     def select(
@@ -196,24 +196,24 @@ class SetResult(Result):
             f"These are {is_kept.sum():,} rows of {len(is_kept):,}, whose p-values were adjusted"
             " among them all."
         )
-        return replace(self, table=self.table[is_kept], notes=notes).without_other_groups()
+        return replace(self, table=self.table[is_kept], notes=notes)._without_other_groups()  # noqa: SLF001
 
-    def without_other_groups(self) -> Self:
+    def _without_other_groups(self) -> Self:
         """With any further tables cut to the groups that the main one has."""
         return self
 
     @property
     def finding(self) -> str:
-        rows, significant, (up, down) = self._rows, self._rows.significant, self.directions
+        rows, significant, (up, down) = self._rows, self._rows.significant, self._directions
         tested = counted(len(rows), "test" if len(self.group_names) > 1 else "set")
         rule = f"{COLUMNS_IN_WORDS[self.significance]} < {LEVEL}"
         tally = f"{len(significant):,} of {tested} reached {rule}"
-        if 0 < (downs := self.are_down(significant.table).sum()) < len(significant):
+        if 0 < (downs := self._are_down(significant.table).sum()) < len(significant):
             tally += f": {len(significant) - downs:,} {up}, and {downs:,} {down}"
-        top, [direction] = rows.table.iloc[0], self.directions_of(rows.table[:1])
+        top, [direction] = rows.table.iloc[0], self._directions_of(rows.table[:1])
         if top[self.significance] >= LEVEL:
             direction += ", but that may be chance"
-        strongest = f"{self.label(top.name)}: {direction} ({self.caption(top)})"
+        strongest = f"{self._label(top.name)}: {direction} ({self._caption(top)})"
         return f"{self._themes_in_words()}{tally}. The strongest is {strongest}."
 
     def _themes_in_words(self) -> str:
@@ -225,13 +225,13 @@ class SetResult(Result):
         named = leaders[:_THEMES_NAMED]
         names = pd.Series(rows.names_of(named, with_groups=False))
         if not rows.is_one_comparison:
-            noun = str(self.group_axis).replace("_", " ")
+            noun = str(self._group_axis).replace("_", " ")
             groups = (pd.unique(rows.groups[theme_of == theme]) for theme in range(len(named)))
             names += [
                 f" [{own[0] if len(own) == 1 else counted(len(own), noun)}]" for own in groups
             ]
         by_direction = names.groupby(
-            np.array(self.directions_of(rows.table.iloc[named])), sort=False
+            np.array(self._directions_of(rows.table.iloc[named])), sort=False
         )
         phrases = (
             f"{direction[0].upper()}{direction[1:]}: {'; '.join(own)}."
@@ -241,31 +241,31 @@ class SetResult(Result):
         opening += ", led by these" * (len(named) < len(leaders))
         return f"{opening}. {' '.join(phrases)} "
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table} | (
             {"themes": self.themes()} if len(self._rows.significant) else {}
         )
 
-    def shown_table(self) -> pd.DataFrame:
+    def _shown_table(self) -> pd.DataFrame:
         leading = ["description"] * ("description" in self.table)
         leading += [self.significance, self.effect, "size"]
         columns = {name: self.table[name] for name in [*leading, *self.table]}
         return pd.DataFrame(columns, copy=False)
 
-    def first_rows(self) -> pd.DataFrame:
+    def _first_rows(self) -> pd.DataFrame:
         if len(self.group_names) > 1:
             p_values = self.table["p_value"].reset_index(drop=True)
-            return self.shown_table().iloc[p_values.nsmallest(PREVIEW_ROWS).index]
-        return super().first_rows()
+            return self._shown_table().iloc[p_values.nsmallest(PREVIEW_ROWS).index]
+        return super()._first_rows()
 
-    def set_view(self) -> SetView:
+    def _set_view(self) -> SetView:
         names = self.table.index.unique(-1)
         return SetView(
             effect=self.effect,
             significance=self.significance,
-            group_axis=self.group_axis if self.group_names else None,
+            group_axis=self._group_axis if self.group_names else None,
             labels=dict(zip(names, self._rows.labels(names), strict=True)),
-            directions=pd.Series(self.directions_of(self.table), self.table.index),
+            directions=pd.Series(self._directions_of(self.table), self.table.index),
             themes=self.themes(),
             themes_in_words=(
                 "Significant sets of one direction were grouped into themes by average linkage on"
@@ -297,12 +297,12 @@ class SetResult(Result):
             kind = kind or "grid"
         return super().figure(names, kind, top)
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
-        return self.summary_of_rows(names, "bar")
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
+        return self._summary_of_rows(names, "bar")
 
-    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+    def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         if kind not in SetResult.figures(self):
-            return super().summary_of_rows(names, kind)
+            return super()._summary_of_rows(names, kind)
         return SetFigures(self.select(list(names))._rows, are_chosen=True).by_kind()[kind]()  # noqa: SLF001
 
     @public
@@ -314,7 +314,7 @@ class SetResult(Result):
         A set's drivers are its leading edge, or for `ora` its genes in the list.
         """
         holders: dict[str, list[str]] = {}
-        for name in self.strongest_first().index[:top]:
+        for name in self._strongest_first().index[:top]:
             for gene in self.driving_genes(name):
                 holders.setdefault(gene, []).append(set_name(name))
         genes = sorted(holders, key=lambda gene: (-len(holders[gene]), gene))

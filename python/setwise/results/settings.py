@@ -17,7 +17,8 @@ class Settings:
     """The choices of one analysis, with every default settled. Each analysis has a subclass."""
 
     @classmethod
-    def among(cls, values: Mapping[str, Any]) -> Self:
+    def from_params(cls, values: Mapping[str, Any]) -> Self:
+        """From what a result saved. A setting that it is too old to have takes its default."""
         return cls(**{part.name: values[part.name] for part in fields(cls) if part.name in values})
 
     def as_dict(self) -> dict[str, Any]:
@@ -42,22 +43,17 @@ class Provenance:
     #: The options that said how to read the data.
     inputs: dict[str, Any]
     digests: dict[str, str]
-    versions: dict[str, str]
+    versions: dict[str, str] = field(
+        default_factory=lambda: {
+            "setwise": _core.VERSION,
+            "numpy": np.__version__,
+            "pandas": pd.__version__,
+        }
+    )
     #: Sentences on how the data was normalised and translated, and where the sets were from.
     preparation: list[str] = field(default_factory=list)
     #: The files that were read, which no output may replace. Their paths are never saved.
     files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
-
-    @classmethod
-    def of_this_run(
-        cls,
-        inputs: dict[str, Any],
-        digests: dict[str, str],
-        preparation: list[str],
-        files: tuple[Path, ...],
-    ) -> Self:
-        versions = {"setwise": _core.VERSION, "numpy": np.__version__, "pandas": pd.__version__}
-        return cls(inputs, digests, versions, preparation, files)
 
     def reading_options(self) -> dict[str, Any]:
         """The options that read the same matrix again, but for the id map, which is not kept."""

@@ -1,7 +1,7 @@
 """The results that are made of running sums."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -62,50 +62,50 @@ class WalkResult(SetResult):
     """
 
     #: Whether the steps are those of the 2003 paper, and not of a sum that rises to 1.
-    in_steps_of_2003: ClassVar[bool] = False
-    kind_of_rows = "running_sum"
+    _in_steps_of_2003: ClassVar[bool] = False
+    _kind_of_rows = "running_sum"
 
     settings: WalkSettings
     ranking: pd.Series | pd.DataFrame
 
     @property
-    def directions(self) -> Directions:
+    def _directions(self) -> Directions:
         return Directions("at the top of the ranking", "at the bottom of the ranking")
 
-    def ends(self, group: str | None) -> Directions:
+    def _ends(self, group: str | None) -> Directions:
         """What the top and the bottom of a ranking mean."""
-        return self.directions
+        return self._directions
 
     @property
-    def halves(self) -> tuple[str, str] | None:
+    def _halves(self) -> tuple[str, str] | None:
         """The endings of the pairs of sets that were tested as one."""
         return None
 
     @property
-    def joins_ties(self) -> bool:
+    def _joins_ties(self) -> bool:
         """Whether a run of tied scores is one step."""
         return False
 
     @property
-    def draws(self) -> int:
+    def _draws(self) -> int:
         """How often the null was drawn from, or 0 if that is not known."""
         return 0
 
     @property
-    def compared_classes(self) -> tuple[str, str] | None:
+    def _compared_classes(self) -> tuple[str, str] | None:
         """The classes at the top and the bottom of the ranking, if it is of two."""
         return None
 
     @property
-    def sample_labels(self) -> pd.Series | None:
+    def _sample_labels(self) -> pd.Series | None:
         """The labels of the samples that the ranking came from, if it came from any."""
         return None
 
     @property
     def has_plain_rows(self) -> bool:
-        return not self.group_names and not self.halves
+        return not self.group_names and not self._halves
 
-    def scoring_in_words(self, sizes: str, running_sum: str) -> str:
+    def _scoring_in_words(self, sizes: str, running_sum: str) -> str:
         """What `methods` says of the plain sets, whose `running_sum` it is, and the weighted."""
         slope = (
             "scored by the t of the slope of all genes' scores on their weights (Badia-i-Mompel et"
@@ -125,25 +125,25 @@ class WalkResult(SetResult):
         scores = scores.iloc[ids.hash_order(ids.array(scores.index))]
         return scores.iloc[_core.descending(scores.to_numpy(np.float64, copy=True))]
 
-    def walk(self, names: list[str], group: str | None = None) -> Walk:
+    def _walk(self, names: list[str], group: str | None = None) -> Walk:
         """Some of the sets on a ranking."""
         scores, sets = self._scores(group), self.sets.indexed.named(names)
         genes = ids.array(scores.index)
         sets = sets.onto(genes, ids.lookup(genes, sets.genes))
         values = scores.to_numpy(np.float64, copy=True)
-        return Walk.of(values, sets, self.settings.weight, join_ties=self.joins_ties)
+        return Walk.of(values, sets, self.settings.weight, join_ties=self._joins_ties)
 
     def _sets_of(self, row: RowName) -> list[str]:
         """The sets that a name stands for: itself, or its up and down halves."""
         name = set_name(row)
         if name in self.sets and group_name(row) in (self.group_names or [None]):
             return [name]
-        self.require_row(row)
-        return [name + ending for ending in self.halves or ()]
+        self._require_row(row)
+        return [name + ending for ending in self._halves or ()]
 
     def _curves(self, name: str, label: str, group: str | None) -> dict[str, Curve]:
         """A signed set has one for its up genes, and one for its down genes."""
-        walk = self.walk([name], group)
+        walk = self._walk([name], group)
         if not walk.sets.are_weighted.any():
             return {label: self._curve(walk, name)}
         halves = zip(("down", "up"), by_sign(walk.sets)[::-1], strict=True)
@@ -156,7 +156,7 @@ class WalkResult(SetResult):
     def _curve(self, walk: Walk, name: str) -> Curve:
         walked, heights = walk.corners(name)
         members = walk.sets.places(name)
-        if self.in_steps_of_2003:
+        if self._in_steps_of_2003:
             heights = heights * step_unit(len(members), len(walk.scores))
         return Curve(walked, heights, members)
 
@@ -167,44 +167,44 @@ class WalkResult(SetResult):
         if len(parts) > 1:
             raise InputError(f"{name!r} has two halves. Ask for one of {listed(parts)}.")
         refuse_weights(self.sets.indexed.named(parts), "a running sum")
-        curve, genes = self._curve(self.walk(parts, group), parts[0]), self._scores(group).index
+        curve, genes = self._curve(self._walk(parts, group), parts[0]), self._scores(group).index
         heights = np.interp(np.arange(1, len(genes) + 1), curve.walked, curve.heights)
         return pd.Series(heights, genes, name=parts[0])
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> RunningSums:
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> RunningSums:
         parts = [part for name in names for part in self._sets_of(name)]
         group, *other_groups = set(map(group_name, names))
         if other_groups:
             raise InputError("Running sums on one figure must come from the same ranking.")
         is_one_row = len(names) == 1 and names[0] in self.table.index
-        caption = self.caption(self.table.loc[names[0]]) if is_one_row else ""
+        caption = self._caption(self.table.loc[names[0]]) if is_one_row else ""
         return RunningSums(
             {
                 name: curve
-                for label, part in zip(self.labels_of(parts), parts, strict=True)
+                for label, part in zip(self._labels_of(parts), parts, strict=True)
                 for name, curve in self._curves(part, label, group).items()
             },
             self._scores(group).to_numpy(),
-            self.ends(group),
+            self._ends(group),
             ": ".join(filter(None, [group if len(self.group_names) > 1 else "", caption])),
         )
 
     def figures(self, top: int | None = None) -> Figures:
         def strongest() -> RunningSums:
-            return self.figure_of_rows((self.strongest_first().index[0],))
+            return self._figure_of_rows((self._strongest_first().index[0],))
 
         return {**super().figures(top), "running_sum": strongest}
 
-    def walks(self) -> Walks:
+    def _walks(self) -> Walks:
         return Walks(
             rankings={group or "": self._scores(group) for group in self.group_names or [None]},
             sets=self.sets.indexed,
-            halves=self.halves,
+            halves=self._halves,
             weight=self.settings.weight,
-            joins_ties=self.joins_ties,
-            in_steps_of_2003=self.in_steps_of_2003,
-            directions={group or "": self.ends(group) for group in self.group_names or [None]},
-            has_curves=("peak" in self.table or self.in_steps_of_2003)
+            joins_ties=self._joins_ties,
+            in_steps_of_2003=self._in_steps_of_2003,
+            directions={group or "": self._ends(group) for group in self.group_names or [None]},
+            has_curves=("peak" in self.table or self._in_steps_of_2003)
             and not self.sets.indexed.are_weighted.any(),
         )
 
@@ -244,8 +244,8 @@ class WalkResult(SetResult):
         gene_of = {symbol: gene for gene, symbol in self.sets.indexed.details.symbols.items()}
         genes = [gene_of.get(gene, gene) for gene in shown]
         values = self._expression_of(expression, id_map, genes, group_name(name))
-        title = f"Leading edge of {self.label(set_name(name))}"
-        labels = None if self.sample_labels is None else self.sample_labels[values.columns]
+        title = f"Leading edge of {self._label(set_name(name))}"
+        labels = None if self._sample_labels is None else self._sample_labels[values.columns]
         return HeatMap(values.set_axis(shown), title, labels)
 
     @public
@@ -263,28 +263,28 @@ class WalkResult(SetResult):
         return plots.draw(self.expression_figure("differences", name, expression, id_map), ax)
 
     def _class_means(self, name: RowName, expression: object, id_map: IdMap) -> ClassMeans:
-        if self.compared_classes is None:
+        if self._compared_classes is None:
             raise InputError("Class means need a result that compared two classes.")
-        self.require_row(name)
+        self._require_row(name)
         group = group_name(name)
         values = self._expression_of(expression, id_map, list(self._scores(group).index), group)
-        means = values.T.groupby(self.sample_labels).mean().T
-        first, second = self.compared_classes
-        members, label = self.sets[set_name(name)], self.label(set_name(name))
+        means = values.T.groupby(self._sample_labels).mean().T
+        first, second = self._compared_classes
+        members, label = self.sets[set_name(name)], self._label(set_name(name))
         return ClassMeans(means[first], means[second], label, members)
 
-    def samples_of(self, group: str | None) -> pd.Index | None:
+    def _samples_of(self, group: str | None) -> pd.Index | None:
         """The samples that a ranking came from, if it came from any."""
-        return None if self.sample_labels is None else self.sample_labels.index
+        return None if self._sample_labels is None else self._sample_labels.index
 
     def _expression_of(
         self, expression: object, id_map: IdMap, genes: list[str], group: str | None
     ) -> pd.DataFrame:
         """Some genes' values in the samples of a group."""
-        given = self.provenance.reading_options() | {"id_map": id_map}
+        given: dict[str, Any] = self.provenance.reading_options() | {"id_map": id_map}
         evidence = replace(Evidence.of_sets(self.sets.indexed), genes=ids.array(self.ranking.index))
-        matrix = as_expression(expression, InputOptions.among(given, Notes(), evidence), Notes())
-        frame, samples = matrix.frame(), self.samples_of(group)
+        matrix = as_expression(expression, InputOptions.of(Notes(), evidence, **given), Notes())
+        frame, samples = matrix.frame(), self._samples_of(group)
         samples = frame.columns if samples is None else samples
         absent = [*pd.Index(genes).difference(frame.index), *samples.difference(frame.columns)]
         if absent or not genes:
@@ -311,13 +311,13 @@ class WalkResult(SetResult):
         if "fdr" not in table:
             bonferroni = np.minimum(table["p_value"] * len(table), 1)
             table = table.assign(fdr=table["p_adjusted"], fwer=bonferroni)
-        walk = self.walk(list(table.index))
+        walk = self._walk(list(table.index))
         run = broad.Run(
             table=table,
             ranking=self.ranking,
             sets=walk.sets,
             heights=lambda name: walk.heights(name).after,
-            classes=self.compared_classes,
-            draws=self.draws,
+            classes=self._compared_classes,
+            draws=self._draws,
         )
         broad.write_run(run, as_path(path))

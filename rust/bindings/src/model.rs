@@ -14,10 +14,10 @@ record! {
     Fit {
         coefficients: Stored<f64>,
         t: Stored<f64>,
-        freedom: Stored<f64>,
+        df: Stored<f64>,
         mean: Stored<f64>,
         residuals: Stored<f32>,
-        prior_freedom: f64,
+        prior_df: f64,
         prior_variances: Stored<f64>,
     }
 }
@@ -44,10 +44,10 @@ pub fn fit_model(
     Ok(Fit {
         coefficients: store(py, fit.coefficients),
         t: store(py, fit.t),
-        freedom: store(py, fit.freedom),
+        df: store(py, fit.df),
         mean: store(py, fit.mean),
         residuals: store(py, fit.residuals),
-        prior_freedom: fit.prior.freedom,
+        prior_df: fit.prior.df,
         prior_variances: store(py, fit.prior.variances),
     })
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -25,10 +25,11 @@ from setwise.analyses.call import Call
 from setwise.analyses.enrichment.ora.analysis import OraResult, ora
 from setwise.base import options
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError
+from setwise.base.errors import InputError, OptionError
 from setwise.base.notes import Notes
 from setwise.inputs import arguments
 from setwise.inputs.literature.relations import read_relations
+from setwise.inputs.study import ExpressionOrStudy, comparison_of
 from setwise.output.figures import Hub, Network, Venn
 from setwise.output.summary import Figures
 from setwise.results.result import Result
@@ -80,7 +81,7 @@ class StudyResult(Result):
     def procedure(self) -> str:
         return " ".join(self.protocols)
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table, **self.tables}
 
     def figures(self, top: int | None = None) -> Figures:
@@ -109,7 +110,7 @@ class StudyResult(Result):
 
 @public
 def biomarker_study(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     *,
     candidates: CandidateGenes = None,
@@ -136,18 +137,9 @@ def biomarker_study(
     solver: Solver = "omp",
     permutations: options.Permutations = 200,
     seed: options.Seed = 0,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    label_column: options.LabelColumn = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    allow_cells: options.AllowCells = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
+    **reading: Unpack[arguments.StudyOptions],
 ) -> StudyResult:
     """Rank candidates by SRVS, validate them, and read the top ones against what is known.
 
@@ -155,13 +147,23 @@ def biomarker_study(
     -------
     StudyResult
         By gene: the table of `srvs`, with `rscore` if there is an entity.
+
+    Examples
+    --------
+    >>> from setwise import example, read_study
+    >>> study = read_study(example.EXPRESSION, example.SAMPLES, id_map=example.PROBES)
+    >>> result = biomarker_study(study, candidates=study.expression.index[:100])
     """
-    call = Call({**locals(), "sets": None})
+    call = Call(**reading)
     if entity is not None and relations is None:
-        raise InputError("entity needs a table of relations.")
+        raise OptionError("entity", "needs a table of relations.")
     if entity_type is not None and relations is None:
-        raise InputError("entity_type needs a table of relations.")
-    study = call.study(continuous=False, for_folds=True)
+        raise OptionError("entity_type", "needs a table of relations.")
+    given = call.study(expression, labels, blocks)
+    if given.covariates is not None:
+        raise InputError("biomarker_study takes no covariates. Read the study without them.")
+    study = comparison_of(given, contrast, call.options, continuous=False, for_folds=True)
+    call.notes.extend(study.notes)
     data = study.matrix.frame().iloc[:, study.phenotype.columns], study.labels
     network = None if relations is None else read_relations(relations)
     if network is not None and entity_type is not None:
@@ -185,7 +187,9 @@ def biomarker_study(
         rankings["Rscore"] = known = rscore(network, entity, genes=sorted(table.index))
         table, groups["Rscore"] = table.join(known), tuple(known.index[:top])
     together = (
-        None if blocks is None else study.design_table["block"].rename(study.design.block_name)
+        None
+        if given.blocks is None
+        else study.design_table["block"].rename(study.design.block_name)
     )
     validation = validate_biomarkers(
         *data,
@@ -217,11 +221,11 @@ def biomarker_study(
         )
     for step in [selection, *steps.values()]:
         call.notes.extend(step.notes)
-    call.settle(**validation.settings.as_dict() | selection.settings.as_dict())
+    of_steps = validation.settings.as_dict() | selection.settings.as_dict()
     call.digests.update(selection.provenance.digests)
     return StudyResult(
         table=table,
-        settings=call.settings(StudySettings),
+        settings=StudySettings(**of_steps, entity=entity, top=top, entity_type=entity_type),
         provenance=call.provenance(),
         notes=call.notes,
         groups=groups,

@@ -13,7 +13,7 @@ from setwise.annotation.translation import find
 from setwise.base import checks, options
 from setwise.base.arrays import Ids
 from setwise.base.declarations import Help, public
-from setwise.base.errors import InputError, counted, listed
+from setwise.base.errors import InputError, OptionError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
@@ -88,7 +88,9 @@ def links_of_type(relations: arguments.TableLike, entity_type: str | None) -> pd
         return links
     chosen = links["source_type"].str.casefold() == entity_type.casefold()
     if not chosen.any():
-        raise InputError(f"entity_type must be one of {listed(links['source_type'].unique(), 20)}.")
+        raise OptionError(
+            "entity_type", f"must be one of {listed(links['source_type'].unique(), 20)}."
+        )
     return links[chosen]
 
 
@@ -106,6 +108,10 @@ def subnetwork_enrichment(
     """Test which entities have more of `genes` among their neighbours than chance would give them.
 
     This is `ora` with a set for each entity.
+
+    Examples
+    --------
+    >>> subnetwork_enrichment("hits.txt", "known.tsv", background="all.txt")  # doctest: +SKIP
     """
     links = links_of_type(relations, entity_type)
     # An entity is the same in any case, and keeps its first spelling.
@@ -188,8 +194,12 @@ def relations_between(
     -------
     RelationsResult
         By (source, target, relation), best supported first: `reference_count references`.
+
+    Examples
+    --------
+    >>> relations_between(["TP53"], ["MDM2", "ATM"], "known.tsv")  # doctest: +SKIP
     """
-    call = Call(locals())
+    call = Call()
     first_name, second_name = checks.several("names", names, 2)
     if first_name == second_name:
         raise InputError("The two groups need different names.")

@@ -1,7 +1,6 @@
 """The classifier that is learnt from all samples, and its use on new ones."""
 
-from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,13 +13,14 @@ from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import Matrix
+from setwise.inputs.arguments import CohortOptions
 from setwise.inputs.expression.reading import as_expression
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.annotations import Annotations
 from setwise.inputs.samples.design import indicators, is_measurement, levels_of
 from setwise.results.naming import by_symbol
 
-#: A cohort whose typical gene is this many deviations off was measured in some other way.
+#: A cohort whose typical gene is this many standard deviations off was measured in some other way.
 _FAR = 2
 
 #: Each covariate's levels, or `None` for a number.
@@ -56,13 +56,13 @@ def learn_panel(
     values = values - (columns - centres) @ slopes
     in_first = pool.phenotype.values == 1
     first, second = values[in_first].mean(axis=0), values[~in_first].mean(axis=0)
-    deviation = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 0)
-    weight = np.divide(first - second, deviation**2, np.zeros(len(genes)), where=deviation > 0)
+    sd = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 0)
+    weight = np.divide(first - second, sd**2, np.zeros(len(genes)), where=sd > 0)
     table = {
         "higher_in": np.where(first > second, *classes).tolist(),
         "first_mean": first,
         "second_mean": second,
-        "deviation": deviation,
+        "deviation": sd,
         "weight": weight / (weight @ (first - second) / 2 or 1),
     }
     recipe = Recipe(preparation=preparation, levels=levels, centres=centres, slopes=slopes)
@@ -70,18 +70,22 @@ def learn_panel(
 
 
 def classify(
-    panel: pd.DataFrame, recipe: Recipe, classes: tuple[str, str], given: Mapping[str, Any]
+    panel: pd.DataFrame,
+    recipe: Recipe,
+    classes: tuple[str, str],
+    expression: object,
+    covariates: object,
+    **reading: Unpack[CohortOptions],
 ) -> pd.DataFrame:
-    """`given` has the arguments of `predict`."""
     notes = Notes()
-    options = InputOptions.among(given, notes)
-    matrix = as_expression(given["expression"], options, notes)
+    options = InputOptions.of(notes, **reading)
+    matrix = as_expression(expression, options, notes)
     matrix = prepared_alike(matrix, recipe["preparation"], notes, translate=options.translate)
     values = _values_of(panel, matrix, options, notes)
     if levels := recipe["levels"]:
-        sheet = _covariates(given["covariates"], list(levels), matrix, options, notes)
+        sheet = _covariates(covariates, list(levels), matrix, options, notes)
         values = values - (_encoded(sheet, levels) - recipe["centres"]) @ recipe["slopes"]
-    elif given["covariates"] is not None:
+    elif covariates is not None:
         raise InputError("The panel was learnt without covariates, so it takes none.")
     offsets = values - (panel["first_mean"] + panel["second_mean"]).to_numpy() / 2
     _warn_if_far(offsets, panel["deviation"].to_numpy(), notes)
@@ -146,10 +150,10 @@ def _encoded(covariates: pd.DataFrame, levels: Levels) -> Floats:
     return np.hstack(columns)
 
 
-def _warn_if_far(offsets: Floats, deviations: Floats, notes: Notes) -> None:
-    varies = deviations > 0
-    shifts = np.abs(np.nanmean(offsets, axis=0))[varies] / deviations[varies]
-    # One sample alone may well be a deviation or two from the others.
+def _warn_if_far(offsets: Floats, sds: Floats, notes: Notes) -> None:
+    varies = sds > 0
+    shifts = np.abs(np.nanmean(offsets, axis=0))[varies] / sds[varies]
+    # One sample alone may well be a standard deviation or two from the others.
     if varies.any() and (shift := np.median(shifts)) > _FAR + 2 / np.sqrt(len(offsets)):
         notes.warn(
             f"The panel's genes are typically {shift:.1f} standard deviations from where they were"

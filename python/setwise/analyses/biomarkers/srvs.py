@@ -1,7 +1,7 @@
 """Sparse representation based variable selection."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,11 @@ from setwise.analyses.call import Call
 from setwise.base import options
 from setwise.base.arrays import largest_first
 from setwise.base.declarations import Help, public
-from setwise.base.errors import counted
+from setwise.base.errors import InputError, counted
 from setwise.data import ids
+from setwise.engine.work import Work
 from setwise.inputs import arguments
+from setwise.inputs.study import ExpressionOrStudy, comparison_of
 from setwise.output.figures import GeneScores, Lines
 from setwise.output.summary import Figures
 from setwise.results.naming import by_symbol
@@ -96,7 +98,7 @@ class SrvsResult(Result):
 
 @public
 def srvs(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     *,
     candidates: CandidateGenes = None,
@@ -111,17 +113,9 @@ def srvs(
     tolerance: sweeps.Tolerance = sweeps.TOLERANCE,
     max_sweeps: sweeps.MaxSweeps = sweeps.MAX_SWEEPS,
     seed: options.Seed = 0,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    label_column: options.LabelColumn = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
+    **reading: Unpack[arguments.LabelledOptions],
 ) -> SrvsResult:
     """Rank genes by their mean weight in sparse regressions on random windows of genes.
 
@@ -130,11 +124,32 @@ def srvs(
     SrvsResult
         By gene, highest score first: `weight score frequency rank difference`. The last is the
         first class's mean less the second's, or the slope on a trait.
+
+    Examples
+    --------
+    >>> from setwise import example, read_study
+    >>> study = read_study(example.EXPRESSION, example.SAMPLES, id_map=example.PROBES)
+    >>> top = srvs(study).table.head()
     """
-    call = Call(locals())
-    pool = as_candidates(call.study(continuous=continuous), candidates, call.notes)
-    settings = call.settings(SrvsSettings).fitted_to(len(pool.genes), pool.samples)
-    with call.work() as work:
+    call = Call(**reading)
+    study = comparison_of(
+        call.study(expression, labels), contrast, call.options, continuous=continuous
+    )
+    call.notes.extend(study.notes)
+    if not study.design.is_plain:
+        raise InputError("srvs takes no blocks or covariates. Read the study without them.")
+    pool = as_candidates(study, candidates, call.notes)
+    settings = SrvsSettings(
+        contrast=study.phenotype.classes,
+        solver=solver,
+        seed=seed,
+        window=window,
+        genes_per_window=genes_per_window,
+        residual=residual,
+        tolerance=tolerance,
+        max_sweeps=max_sweeps,
+    ).fitted_to(len(pool.genes), pool.samples)
+    with Work(threads, progress) as work:
         work.bar.start("Sweeps", None)
         found = pool.standardised(work.runner).select(
             work.runner, pool.response, settings.in_core()

@@ -1,7 +1,7 @@
 """How well the top genes of a ranking classify samples that they were not chosen on."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, Literal, TypeAlias, Unpack, get_args
 
 import numpy as np
 import pandas as pd
@@ -37,10 +37,12 @@ from setwise.data import ids
 from setwise.data.comparison import Comparison
 from setwise.data.design import Design
 from setwise.data.digest import digest
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.rankings.lists import as_gene_list
 from setwise.inputs.rankings.reading import as_scores
 from setwise.inputs.sets.matching import match_list
+from setwise.inputs.study import ExpressionOrStudy, comparison_of
 
 RankBy: TypeAlias = Learnt | arguments.Scores | arguments.GeneList
 FoldBlocks = Annotated[
@@ -57,7 +59,7 @@ _LEAST_IN_A_CLASS = 3
 
 @public
 def validate_biomarkers(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     *,
     candidates: CandidateGenes = None,
@@ -96,18 +98,9 @@ def validate_biomarkers(
         int, Within(1, 10_000_000), Help("How many random sets of genes to compare with.")
     ] = 5000,
     seed: options.Seed = 0,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    label_column: options.LabelColumn = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    allow_cells: options.AllowCells = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
+    **reading: Unpack[arguments.StudyOptions],
 ) -> ValidationResult:
     """Estimate how well the top genes would classify new samples, and test that against chance.
 
@@ -117,27 +110,43 @@ def validate_biomarkers(
     -------
     ValidationResult
         By number of genes: `accuracy balanced_accuracy`.
+
+    Examples
+    --------
+    >>> from setwise import example, read_study
+    >>> study = read_study(example.EXPRESSION, example.SAMPLES, id_map=example.PROBES)
+    >>> panel = validate_biomarkers(study, rank_by="t").panel
     """
-    call = Call(locals())
-    if protocol == "published" and covariates is not None:
+    call = Call(**reading)
+    given = call.study(expression, labels, blocks, covariates)
+    if protocol == "published" and given.covariates is not None:
         raise InputError("protocol='published' takes no covariates, as the paper has none.")
-    study = call.study(continuous=False, for_folds=True)
+    study = comparison_of(given, contrast, call.options, continuous=False, for_folds=True)
+    call.notes.extend(study.notes)
+    assert study.phenotype.classes is not None
     study.phenotype.require(_LEAST_IN_A_CLASS)
     pool, design = as_candidates(study, candidates, call.notes), study.design
     together = held_out_together(design)
     fold_count = _fold_count("loo" if protocol == "published" else folds, design)
-    call.settle(
+    settings = ValidationSettings(
+        contrast=study.phenotype.classes,
+        blocks=design.block_name,
+        covariates=list(design.covariate_names),
+        protocol=protocol,
+        solver=solver,
+        permutations=permutations,
+        random_sets=random_sets,
+        seed=seed,
         folds=fold_count,
         # There is only one way to leave out each in turn.
         repeats=1 if fold_count > together.max() else repeats,
         max_genes=min(max_genes, len(pool.genes)),
         screen=min(screen, len(pool.genes)),
     )
-    settings = call.settings(ValidationSettings)
     if protocol == "published":
         call.notes.warn(OPTIMISTIC)
     rankings, are_named = _by_name(rank_by)
-    with call.work() as work:
+    with Work(threads, progress) as work:
         trials = Trials(pool, design, settings, work)
         outcomes = {
             name: trials.run(_as_ranker(ranking, pool, call.notes))

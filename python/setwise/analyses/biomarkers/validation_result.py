@@ -1,13 +1,12 @@
 """A validated panel: how well it did, and its use on new samples."""
 
 from dataclasses import dataclass
-from typing import Annotated, cast
+from typing import Annotated, Unpack, cast
 
 import pandas as pd
 
 from setwise.analyses.biomarkers.panel import Recipe, classify
 from setwise.analyses.biomarkers.trials import ENOUGH_HITS, ValidationSettings
-from setwise.base import options
 from setwise.base.declarations import Help, public
 from setwise.base.display import percent
 from setwise.base.errors import InputError, counted, listed
@@ -97,7 +96,7 @@ class ValidationResult(Result):
         (_with_no_classifier,),
     )
     title = "Validation of biomarkers"
-    group_axis = "ranking"
+    _group_axis = "ranking"
 
     settings: ValidationSettings
     accuracy: float
@@ -138,16 +137,9 @@ class ValidationResult(Result):
         expression: arguments.Expression,
         *,
         covariates: NewCovariates = None,
-        id_map: arguments.IdMap = None,
-        duplicates: options.Duplicates = None,
-        sample_column: options.SampleColumn = None,
-        scale: options.GivenScale = None,
-        layer: options.Layer = None,
-        gene_column: options.GeneColumn = None,
-        sample_columns: options.SampleColumns = None,
-        sheet: options.Sheet = None,
+        **reading: Unpack[arguments.CohortOptions],
     ) -> pd.DataFrame:
-        """Class new samples with the panel. They must have all its genes, on the same scale.
+        """Classify new samples with the panel. They must have all its genes, on the same scale.
 
         Returns
         -------
@@ -159,7 +151,8 @@ class ValidationResult(Result):
             raise InputError(
                 "This result was saved without its classifier. Run validate_biomarkers again."
             )
-        return classify(self.panel, cast(Recipe, self.recipe), self.settings.contrast, locals())
+        recipe, classes = cast(Recipe, self.recipe), self.settings.contrast
+        return classify(self.panel, recipe, classes, expression, covariates, **reading)
 
     @property
     def finding(self) -> str:
@@ -254,7 +247,7 @@ class ValidationResult(Result):
             )
         return " ".join(sentences)
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         held_out = {name: getattr(self, name) for name in _HELD_OUT_TABLES}
         kept = {name: table for name, table in held_out.items() if not table.empty}
         return {"table": self.table, "comparison": self.comparison, **kept}

@@ -12,6 +12,7 @@ from setwise.base.declarations import Help, public
 from setwise.base.paths import PathLike
 from setwise.data import ids
 from setwise.engine.walk import Walk
+from setwise.engine.work import Work
 from setwise.inputs.broad import read_run
 from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.inputs.sets.matching import match_sets
@@ -32,7 +33,7 @@ class BroadResult(WalkResult):
         {"sets": GeneSets, "ranking": pd.Series},
     )
     title = "A run of the Broad's GSEA"
-    effect, significance, drivers = "nes", "fdr", "leading_edge"
+    effect, significance, _drivers = "nes", "fdr", "leading_edge"
 
     @property
     def procedure(self) -> str:
@@ -54,11 +55,11 @@ def read_broad(
     BroadResult
         By set, largest |NES| first: `size es nes p_value fdr fwer peak leading_edge`.
     """
-    call = Call(locals())
+    call = Call()
     table, ranking, sets = read_run(path, call.notes)
     call.digests["sets"] = sets.digest
     matched = match_sets(sets, ids.array(ranking.index), call.notes)
-    table, runner = table.loc[matched.names], call.work().runner
+    table, runner = table.loc[matched.names], Work().runner
 
     def walk_with(weight: float) -> Walk:
         return Walk.of(ranking.to_numpy(copy=True), matched, weight, join_ties=False)

@@ -30,7 +30,7 @@ class SampledResult(WalkResult):
     design: pd.DataFrame
 
     @property
-    def sample_labels(self) -> pd.Series:
+    def _sample_labels(self) -> pd.Series:
         return self.labels
 
     def _run_again(

@@ -1,6 +1,6 @@
 """Sets of genes with like profiles in an atlas of tissues (Mootha et al. 2003)."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -29,21 +29,20 @@ def atlas_sets(
         6,
     ),
     seed: options.Seed = 0,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    scale: options.GivenScale = None,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.ExpressionOptions],
 ) -> GeneSets:
     """Make sets of genes with like profiles in an atlas, by a self-organising map.
 
     Each node of the `grid` that attracts a gene gives a set, described by the samples in which it
     is highest. `GeneSets.translate` carries the sets to another species.
+
+    Examples
+    --------
+    >>> from setwise import example
+    >>> clusters = atlas_sets(example.EXPRESSION, id_map=example.PROBES, grid=(3, 3))
     """
-    call = Call(locals())
-    atlas = call.matrix()
+    call = Call(**reading)
+    atlas = call.matrix(expression)
     profiles = profiles_of(atlas, np.arange(len(atlas.genes)), call.notes)
     nodes, node_of_gene = _organise(profiles, grid, seed)
     digits = len(str(len(nodes)))

@@ -1,7 +1,7 @@
 """Genes that move together in an independent atlas of tissues (Mootha et al. 2003)."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -127,10 +127,7 @@ def coregulated_core(
     ] = None,
     duplicates: options.Duplicates = None,
     scale: options.GivenScale = None,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.MatrixOptions],
 ) -> CoreResult:
     """Find the largest group of a set's genes that are expressed together.
 
@@ -138,10 +135,14 @@ def coregulated_core(
     -------
     CoreResult
         By row of the atlas: `genes in_core correlation` (with the core's mean profile).
+
+    Examples
+    --------
+    >>> coregulated_core("tissues.tsv", "oxphos.txt").core  # doctest: +SKIP
     """
-    call = Call(locals())
+    call = Call(id_map=id_map, duplicates=duplicates, scale=scale, **reading)
     notes, members = call.notes, as_gene_list(genes, "set")
-    atlas = call.matrix(by_gene=False)
+    atlas = call.matrix(expression, by_gene=False)
     translation = call.options.id_map or IdMap(atlas.genes, atlas.genes)
     genes_by_row = _genes_by_row(atlas.genes, translation, members, notes)
     rows = np.unique(ids.lookup(atlas.genes, ids.array(genes_by_row.index)))
@@ -163,7 +164,7 @@ def coregulated_core(
     call.digests["expression"] = digest(profiles.values, profiles.genes)
     return CoreResult(
         table=table.sort_values(["in_core", "correlation"], ascending=False),
-        settings=call.settings(CoreSettings),
+        settings=CoreSettings(min_correlation=min_correlation),
         provenance=call.provenance(),
         notes=notes,
         core=core,

@@ -99,7 +99,7 @@ class OverlapResult(Result):
             f" direction, or under {_SMALLEST_REMAINDER} genes."
         )
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table, "pairs": self.pairs, "shared_genes": self.shared_genes}
 
     def figures(self, top: int | None = None) -> Figures:
@@ -142,8 +142,12 @@ def explain_overlap(
     OverlapResult
         By set: `size es p_value stronger_set shared remainder_size remainder_es remainder_p_value
         explained significant`. For `ora`, the odds ratio stands in for `es`.
+
+    Examples
+    --------
+    >>> explain_overlap(prerank("deseq2.csv", "go_bp")).independent  # doctest: +SKIP
     """
-    call = Call(locals())
+    call = Call(id_map=id_map, layer=layer, gene_column=gene_column)
     hits = _as_retestable(result)
     effect = "es" if "es" in hits.table else hits.effect
     table = hits.table[["size", effect, "p_value"]].head(top)
@@ -152,14 +156,13 @@ def explain_overlap(
     overruling = {name: value for name, value in given.items() if value is not None}
     retested = _retest(hits, remainders, Rerun(expression, overruling, threads, progress), effect)
     pairs = _judge(table, remainders, retested, effect)
-    call.settle(analysis=hits.kind, top=len(table))
     call.digests.update(hits.provenance.digests)
     return OverlapResult(
         table=naming.described(
             _attribute(table, pairs).assign(significant=hits.table[hits.significance] < LEVEL),
             hits.sets.indexed.details,
         ),
-        settings=call.settings(OverlapSettings),
+        settings=OverlapSettings(analysis=hits.kind, top=len(table), min_shared=min_shared),
         provenance=call.provenance(),
         notes=["Remainders were chosen after seeing the data, so their p-values are nominal."],
         pairs=pairs,

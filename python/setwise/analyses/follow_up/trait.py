@@ -73,7 +73,8 @@ class TraitResult(Result):
         (_without_covariates,),
     )
     title = "Regression of a trait on set scores"
-    kind_of_rows = "scatter"
+    significance = "p_adjusted"
+    _kind_of_rows = "scatter"
 
     settings: TraitSettings
     scores: pd.DataFrame
@@ -127,12 +128,12 @@ class TraitResult(Result):
         covariates = None if self.covariates is None else self.covariates[is_known]
         return self.scores.loc[name][is_known], self.trait[is_known], covariates
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table} | (
             {} if self.covariates is None else {"models": self.models()}
         )
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> Scatter:
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Scatter:
         score, trait, covariates = self._samples_of(names)
         row, title = self.table.loc[score.name], f"Score of {score.name}"
         if not self.settings.covariates:
@@ -153,7 +154,7 @@ class TraitResult(Result):
         )
 
     def figures(self, top: int | None = None) -> Figures:
-        return {"scatter": lambda: self.figure_of_rows((self.table.index[0],))}
+        return {"scatter": lambda: self._figure_of_rows((self.table.index[0],))}
 
 
 @public
@@ -184,8 +185,12 @@ def regress_trait(
     TraitResult
         By set, smallest p-value first: `samples coefficient std_error r2_adjusted
         r2_adjusted_without f p_value p_adjusted`.
+
+    Examples
+    --------
+    >>> regress_trait(scores, "samples.tsv", label_column="vo2max")  # doctest: +SKIP
     """
-    call = Call(locals())
+    call = Call(label_column=label_column, sample_column=sample_column)
     notes = call.notes
     matrix = as_expression(_score_table(scores), call.options, notes)
     annotations = Annotations(open_labels(trait, call.options), matrix, call.options, notes)
@@ -265,14 +270,14 @@ def _fit(scores: Floats, trait: Floats, nuisance: Floats) -> _Fit:
     from scipy import linalg, special
 
     basis = linalg.orth(np.column_stack([np.ones(len(trait)), nuisance]))
-    freedom, total = len(trait) - basis.shape[1] - 1, trait.var(ddof=1)
+    df, total = len(trait) - basis.shape[1] - 1, trait.var(ddof=1)
     centred = scores - scores[:, :1]
     x = centred - centred @ basis @ basis.T
     y = trait - basis @ (basis.T @ trait)
     squares = np.square(x).sum(axis=1)
     squares = np.where(squares > 1e-20 * np.square(centred).sum(axis=1), squares, np.nan)
     slope = x @ y / squares
-    variance = np.maximum(y @ y - slope**2 * squares, 1e-30 * total) / freedom
+    variance = np.maximum(y @ y - slope**2 * squares, 1e-30 * total) / df
     f = slope**2 * squares / variance
     has_covariates = basis.shape[1] > 1
     return _Fit(
@@ -280,7 +285,7 @@ def _fit(scores: Floats, trait: Floats, nuisance: Floats) -> _Fit:
         coefficient=slope,
         std_error=np.sqrt(variance / squares),
         r2_adjusted=1 - variance / total,
-        r2_adjusted_without=1 - y @ y / (freedom + 1) / total if has_covariates else 0.0,
+        r2_adjusted_without=1 - y @ y / (df + 1) / total if has_covariates else 0.0,
         f=f,
-        p_value=np.maximum(special.fdtrc(1, freedom, f), statistics.SMALLEST_P),
+        p_value=np.maximum(special.fdtrc(1, df, f), statistics.SMALLEST_P),
     )

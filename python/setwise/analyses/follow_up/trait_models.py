@@ -22,11 +22,11 @@ def _fit(trait: Floats, columns: Floats) -> tuple[Floats, int]:
 def _p_of_adding(trait: Floats, smaller: Floats, larger: Floats) -> float:
     from scipy import special
 
-    (before, freedom_before), (after, freedom) = _fit(trait, smaller), _fit(trait, larger)
-    added, left = freedom_before - freedom, max(float(after @ after), SMALLEST_P)
+    (before, df_before), (after, df) = _fit(trait, smaller), _fit(trait, larger)
+    added, left = df_before - df, max(float(after @ after), SMALLEST_P)
     if added == 0:
         return 1.0
-    return float(special.fdtrc(added, freedom, (before @ before - left) / added / (left / freedom)))
+    return float(special.fdtrc(added, df, (before @ before - left) / added / (left / df)))
 
 
 def models_of(trait: Floats, score: Floats, covariates: pd.DataFrame) -> pd.DataFrame:
@@ -36,8 +36,8 @@ def models_of(trait: Floats, score: Floats, covariates: pd.DataFrame) -> pd.Data
     nothing, rows = np.zeros((len(trait), 0)), {}
 
     def figures(columns: Floats) -> list[float]:
-        residuals, freedom = _fit(trait, columns)
-        r2_adjusted = 1 - residuals @ residuals / freedom / trait.var(ddof=1)
+        residuals, df = _fit(trait, columns)
+        r2_adjusted = 1 - residuals @ residuals / df / trait.var(ddof=1)
         return [r2_adjusted, _p_of_adding(trait, nothing, columns)]
 
     for chosen in choices:

@@ -27,17 +27,20 @@ _MOST_GENES = 200_000
 _TERMS_KEPT = 128
 
 
+#: Only models that earlier releases saved are from "citations".
+Source = Literal[
+    "documents",
+    "medline",
+    "annotation",
+    "embeddings",
+    "NCBI's gene summaries and GeneRIFs",
+    "citations",
+]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelSettings(Settings):
-    #: Only models that earlier releases saved are from "citations".
-    source: Literal[
-        "documents",
-        "medline",
-        "annotation",
-        "embeddings",
-        "NCBI's gene summaries and GeneRIFs",
-        "citations",
-    ]
+    source: Source
     species: int | str | None = None
     concepts: int
     terms: int
@@ -53,13 +56,20 @@ class Vocabulary(NamedTuple):
     weights: Singles
 
 
-def build(call: Call, read: Callable[[Work], Terms], concepts: int | None) -> dict[str, Any]:
+def build(
+    call: Call,
+    work: Work,
+    source: Source,
+    read: Callable[[], Terms],
+    concepts: int | None,
+    species: int | str | None = None,
+) -> dict[str, Any]:
     """A model's fields. Without `concepts`, the weights that are read are the vectors."""
     from threadpoolctl import threadpool_limits
 
     id_map = call.options.id_map
-    with call.work() as work, threadpool_limits(work.threads):
-        terms = read(work)
+    with work, threadpool_limits(work.threads):
+        terms = read()
         limits.check("The literature", len(terms.genes), _MOST_GENES, "genes")
         vectors, vocabulary = _reduce(terms, concepts, work) if concepts else (terms.weights, None)
         # The weights are the largest thing held, and all pairs come next.
@@ -67,13 +77,15 @@ def build(call: Call, read: Callable[[Work], Terms], concepts: int | None) -> di
         vectors, kept = _unit_vectors(vectors, terms.genes, call.notes, reduced=bool(concepts))
         names, aliases = _names(terms.genes[kept], terms.other_ids, id_map, call.notes)
         threshold, links = link_similar(vectors, _QUANTILE, work)
-    call.settle(concepts=vectors.shape[1], terms=len(terms.terms))
+    settings = ModelSettings(
+        source=source, species=species, concepts=vectors.shape[1], terms=len(terms.terms)
+    )
     call.digests["model"] = digest(names, vectors)
     return {
         "genes": ids.index(names, "gene"),
         "vectors": vectors,
         "threshold": threshold,
-        "settings": call.settings(ModelSettings),
+        "settings": settings,
         "provenance": call.provenance(),
         "notes": list(call.notes),
         "aliases": aliases,

@@ -22,12 +22,13 @@ from setwise.analyses.literature.model import (
 from setwise.base import options
 from setwise.base.arrays import Floats, Ids, Integers, Places, Singles
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets, encode
 from setwise.engine import statistics
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.options import InputOptions
 from setwise.inputs.rankings.lists import as_gene_list
@@ -69,14 +70,14 @@ class CohesionResult(SetResult):
         {"sets": GeneSets, "vectors": np.ndarray},
     )
     title = "Literature cohesion"
-    kind_of_rows = "similarity"
+    _kind_of_rows = "similarity"
     effect, significance = "score", "p_adjusted"
 
     settings: CohesionSettings
     vectors: Singles
 
     @property
-    def directions(self) -> Directions:
+    def _directions(self) -> Directions:
         return Directions("alike in its literature", "unlike in its literature")
 
     @property
@@ -93,10 +94,10 @@ class CohesionResult(SetResult):
             f" (seed {settings.seed}).{'' if settings.fixed_draws else depth.IN_WORDS}"
         )
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> Similarities:
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Similarities:
         if len(names) > 1 or names[0] not in self.sets:
             raise InputError(f"Name one set of the table, which has {listed(self.table.index, 3)}.")
-        title, sets = self.label(names[0]), self.sets.indexed
+        title, sets = self._label(names[0]), self.sets.indexed
         members = np.sort(sets.places(set_name(names[0])))
         rows = members[:_MOST_DRAWN]
         if len(rows) < len(members):
@@ -107,7 +108,7 @@ class CohesionResult(SetResult):
 
     def figures(self, top: int | None = None) -> Figures:
         strongest = self.table.index[0]
-        return {**super().figures(top), "similarity": lambda: self.figure_of_rows((strongest,))}
+        return {**super().figures(top), "similarity": lambda: self._figure_of_rows((strongest,))}
 
 
 @public
@@ -152,8 +153,13 @@ def cohesion(
     CohesionResult
         By set, smallest p-value and then highest score first: `size similar_fraction lpv score
         p_value p_adjusted`. `size` counts the genes that have literature.
+
+    Examples
+    --------
+    >>> cohesion("modules.gmt", "human.model", background="measured.txt")  # doctest: +SKIP
     """
-    call = Call(locals())
+    call = Call(sets, id_map=id_map)
+    sizes = call.sizes(min_size, max_size)
     model, collection = as_model(model), call.sets()
     note_limits(model, call.notes)
     finder = _Finder(model, call.options, call.notes)
@@ -163,13 +169,21 @@ def cohesion(
     # Genes without literature keep their own names, so that the notes still count them.
     places, spellings = pd.factorize(np.where(rows < 0, members, names[rows]))
     respelt = collection.onto_found(spellings, places)
-    matched = call.match(respelt, names[pool], data="the background with literature")
-    call.settle(
-        background_size=len(pool), model_source=model.settings.source, threshold=model.threshold
+    matched = call.match(respelt, names[pool], sizes, data="the background with literature")
+    settings = CohesionSettings(
+        **sizes.as_dict(),
+        background_size=len(pool),
+        match_literature=match_literature,
+        samples=samples,
+        unit=unit,
+        permutations=permutations,
+        seed=seed,
+        model_source=model.settings.source,
+        threshold=model.threshold,
+        fixed_draws=fixed_draws,
     )
-    settings = call.settings(CohesionSettings)
     strata = _strata(model, pool) if match_literature else np.zeros(len(pool), np.uint32)
-    with call.work() as work:
+    with Work(threads, progress) as work:
         links = links_among(model, pool, work.runner)
         linked = links.linked_pairs(work.runner, matched.members)
         fraction = linked / pair_count(matched.sizes)
@@ -222,8 +236,8 @@ class _Finder:
 
     def background_rows(self, background: object) -> Integers:
         if background is None:
-            raise InputError(
-                "background is required: the genes that could have been picked, or 'model'."
+            raise OptionError(
+                "background", "is required: the genes that could have been picked, or 'model'."
             )
         if isinstance(background, str) and background == "model":
             return np.arange(len(self.model))

@@ -34,7 +34,7 @@ def fetch_literature(
 
     Its genes are found by symbol or by Entrez id.
     """
-    call = Call({**locals(), "source": "NCBI's gene summaries and GeneRIFs"})
+    call, work = Call(), Work(threads, progress)
     remotes = {
         "gene_info": species_files.gene_info(f"{server}/DATA/GENE_INFO", species),
         "gene_summary": species_files.gene_summaries(server),
@@ -53,11 +53,13 @@ def fetch_literature(
         if model.provenance.digests.items() >= call.digests.items():
             return model
 
-    def read(work: Work) -> sources.Terms:
+    def read() -> sources.Terms:
         documents = ncbi_documents(genes, summaries, generifs, taxa_of(species)[0])
         return sources.of_documents(documents, work)
 
-    model = LiteratureModel(**build(call, read, concepts))
+    model = LiteratureModel(
+        **build(call, work, "NCBI's gene summaries and GeneRIFs", read, concepts, species)
+    )
     # A damaged model would be taken for someone else's file, which saving does not replace.
     kept.unlink(missing_ok=True)
     model.save(kept)

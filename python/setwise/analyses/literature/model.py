@@ -113,12 +113,12 @@ class LiteratureModel:
         progress: options.Progress = None,
     ) -> Self:
         """Build a model from text by gene."""
-        call = Call({**locals(), "source": "documents"})
+        call, work = Call(id_map=id_map), Work(threads, progress)
 
-        def read(work: Work) -> sources.Terms:
+        def read() -> sources.Terms:
             return sources.of_documents(inputs.as_documents(texts, call.notes), work)
 
-        return cls(**build(call, read, concepts))
+        return cls(**build(call, work, "documents", read, concepts))
 
     @classmethod
     @public
@@ -141,13 +141,13 @@ class LiteratureModel:
         progress: options.Progress = None,
     ) -> Self:
         """Build a model from the titles and abstracts that gene2pubmed links to each gene."""
-        call = Call({**locals(), "source": "medline"})
+        call, work = Call(id_map=id_map), Work(threads, progress)
 
-        def read(work: Work) -> sources.Terms:
+        def read() -> sources.Terms:
             pairs = inputs.read_citations(gene2pubmed, species, call.notes)
             return sources.of_medline(pairs, inputs.xml_files(xml), call.notes, work)
 
-        return cls(**build(call, read, concepts))
+        return cls(**build(call, work, "medline", read, concepts, species))
 
     @classmethod
     @public
@@ -164,12 +164,12 @@ class LiteratureModel:
         It needs no download, but its text is annotation and not literature. Sets from GO or
         Reactome are cohesive in it by construction, so test those in another model.
         """
-        call = Call({**locals(), "source": "annotation"})
+        call, work = Call(), Work(threads, progress)
 
-        def read(work: Work) -> sources.Terms:
+        def read() -> sources.Terms:
             return sources.of_annotation(species, work)
 
-        return cls(**build(call, read, concepts))
+        return cls(**build(call, work, "annotation", read, concepts, species))
 
     @classmethod
     @public
@@ -185,12 +185,12 @@ class LiteratureModel:
         progress: options.Progress = None,
     ) -> Self:
         """Build a model from vectors made elsewhere."""
-        call = Call({**locals(), "source": "embeddings"})
+        call, work = Call(id_map=id_map), Work(threads, progress)
 
-        def read(_: Work) -> sources.Terms:
+        def read() -> sources.Terms:
             return sources.of_embeddings(inputs.as_embeddings(embeddings, call.notes))
 
-        return cls(**build(call, read, None))
+        return cls(**build(call, work, "embeddings", read, None))
 
     @public
     def save(
@@ -205,7 +205,7 @@ class LiteratureModel:
         """Open a saved model."""
         with model_file.opened(cls.schema, path) as parts:
             params = parts.pop("params")
-            settings = ModelSettings.among(params)
+            settings = ModelSettings.from_params(params)
             model = cls(settings=settings, provenance=provenance_in(params, settings), **parts)
             genes = len(model.genes)
             links_fit = model.links.shape == (genes, divide_rounding_up(genes, 64))

@@ -91,7 +91,8 @@ class ProbeResult(Result):
         (_with_adjusted_p,),
     )
     title = "Probe quality by literature cohesion"
-    kind_of_rows = "score"
+    significance = "p_adjusted"
+    _kind_of_rows = "score"
 
     settings: ProbeSettings
     probes: pd.DataFrame
@@ -163,10 +164,10 @@ class ProbeResult(Result):
                 f"{listed(unknown)} is not among the probes {listed(self.probes.index, 3)}."
             )
 
-    def shown_table(self) -> pd.DataFrame:
+    def _shown_table(self) -> pd.DataFrame:
         return self.probes
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         names = ("table", "probes", "probe_correlations", "gold_table", "gold_correlations")
         return {name: table for name in names if (table := getattr(self, name)) is not None}
 
@@ -190,10 +191,10 @@ class ProbeResult(Result):
     def figures(self, top: int | None = None) -> Figures:
         return self._figures_of(self.probes, top or _PROBES_PLOTTED)
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
-        return self.summary_of_rows(names, "score")
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
+        return self._summary_of_rows(names, "score")
 
-    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+    def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         genes = self.probes["gene"]
         probes = [*genes.index[genes.isin(names)], *(n for n in names if n not in set(genes))]
         self._require(probes)

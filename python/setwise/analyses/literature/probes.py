@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -109,13 +109,10 @@ def probe_quality(
     fixed_draws: depth.FixedDraws = False,
     seed: options.Seed = 0,
     scale: options.GivenScale = None,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.MatrixOptions],
 ) -> ProbeResult:
     """Judge each probe by how cohesive the literature of its most correlated genes is.
 
@@ -127,21 +124,34 @@ def probe_quality(
     ProbeResult
         By (probe, window): `gene size lpv score p_value`, and with `gold` `precision recall
         f_measure gold_p_value`. Its `probes` has the verdicts.
+
+    Examples
+    --------
+    >>> probe_quality("probes.tsv", "GPL96.txt", "human.model", genes="SIRT3")  # doctest: +SKIP
     """
-    call = Call(locals())
+    call = Call(id_map=id_map, scale=scale, **reading)
     model, notes = as_model(model), call.notes
     note_limits(model, notes)
-    matrix = call.matrix(by_gene=False)
+    matrix = call.matrix(expression, by_gene=False)
     array = _prepare(matrix, call.options.id_map, model, correlation, notes)
     windows, window = _fit_windows(windows, window, len(array.genes), notes)
     targets = _targets(array, genes, notes)
     group_of = None if groups is None else _group_of(array.probes[targets], groups)
     golds = None if gold is None else standards.as_standards(gold, array.genes, notes)
     first_gold = golds.names[0] if golds else None
-    call.settle(windows=windows, window=window, gold=first_gold, model_source=model.settings.source)
-    call.settle(verdict_by="p_adjusted")
-    settings = call.settings(ProbeSettings)
-    with call.work() as work:
+    settings = ProbeSettings(
+        windows=windows,
+        window=window,
+        correlation=correlation,
+        gold=first_gold,
+        model_source=model.settings.source,
+        absolute=absolute,
+        permutations=permutations,
+        seed=seed,
+        fixed_draws=fixed_draws,
+        verdict_by="p_adjusted",
+    )
+    with Work(threads, progress, executor) as work:
         found = _judge_all(array, targets, settings, work)
         judged = windows.index(window)
         # A run that ended early did so on a hit, so has no need of the extra one.

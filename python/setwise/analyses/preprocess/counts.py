@@ -1,12 +1,11 @@
 """Normalising the counts of RNA-seq."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
 
 from setwise.analyses.call import Call
-from setwise.base import options
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError
 from setwise.data import counts
@@ -25,17 +24,14 @@ def normalize_counts(
     keep_low: Annotated[
         bool, Help("Keep the genes with too few counts to be compared, which are mostly noise.")
     ] = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.MatrixOptions],
 ) -> pd.DataFrame:
     """Drop the low counts of RNA-seq, normalise the rest by the median of ratios, and take log2.
 
     Each count is divided by its sample's size factor: the median ratio of its counts to the genes'
     geometric means, over the genes counted in every sample (Anders and Huber 2010).
     """
-    call = Call(locals())
+    call = Call(**reading)
     matrix = as_rows(expression, call.options, call.notes)
     require_counts(matrix)
     if matrix.scale == "linear":

@@ -10,8 +10,9 @@ import pandas as pd
 from setwise.analyses.call import Call
 from setwise.base import options
 from setwise.base.declarations import Help, public
-from setwise.base.errors import InputError, counted, listed
+from setwise.base.errors import OptionError, counted, listed
 from setwise.data.digest import digest
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.cells.pooling import CountedCells
 from setwise.output.figures import Amounts
@@ -72,10 +73,10 @@ class Pseudobulk(Result):
         columns = ", ".join([*self.settings.replicates, *self.settings.by])
         return f"A sample was the cells with the same {columns}."
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table, "samples": self.samples}
 
-    def shown_table(self) -> pd.DataFrame:
+    def _shown_table(self) -> pd.DataFrame:
         return self.samples
 
     def figures(self, top: int | None = None) -> Figures:
@@ -123,16 +124,20 @@ def pseudobulk(
     -------
     Pseudobulk
         The summed `counts`, and their sample sheet in `samples`.
+
+    Examples
+    --------
+    >>> counts, samples = pseudobulk("cells.h5ad", ["donor", "condition"])  # doctest: +SKIP
     """
-    call = Call(locals())
-    with ExitStack() as files, call.work() as work:
+    call = Call(scale=scale, layer=layer, gene_column=gene_column)
+    with ExitStack() as files, Work(threads, progress) as work:
         counted_cells = CountedCells(cells, annotations, call.options, call.notes, files)
         keys = {
             "replicates": counted_cells.columns(replicates, "replicates"),
             "by": counted_cells.columns(by, "by"),
         }
         if not keys["replicates"]:
-            raise InputError("replicates must name the column of donors or samples.")
+            raise OptionError("replicates", "must name the column of donors or samples.")
         sheet = counted_cells.annotations.sheet
         work.bar.start("Cells", len(sheet))
         pooled = counted_cells.pooled(
@@ -145,11 +150,14 @@ def pseudobulk(
             f"Cells that differ in {listed(classes)} were added together, so the sample sheet has"
             " no such column. To keep them apart, name it in by=."
         )
-    call.settle(**{option: [str(key.name) for key in keys[option]] for option in keys})
     call.digests["counts"] = digest(pooled.values, pooled.genes)
     return Pseudobulk(
         table=pooled.frame(),
-        settings=call.settings(PseudobulkSettings),
+        settings=PseudobulkSettings(
+            replicates=[str(key.name) for key in keys["replicates"]],
+            by=[str(key.name) for key in keys["by"]],
+            min_cells=min_cells,
+        ),
         provenance=call.provenance(),
         notes=call.notes,
         samples=samples,

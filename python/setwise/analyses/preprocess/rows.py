@@ -1,7 +1,7 @@
 """Combining and filtering the rows of a matrix."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -32,10 +32,7 @@ def collapse(
             ' from 0, and "best_probe" the whole row with the highest mean.'
         ),
     ] = "max",
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.MatrixOptions],
 ) -> pd.DataFrame:
     """Combine the rows of each gene into one.
 
@@ -45,7 +42,7 @@ def collapse(
     >>> collapse(probes, {"p1": "TP53", "p2": "TP53"}).loc["TP53"].tolist()
     [5.0, 4.0]
     """
-    call = Call({**locals(), "duplicates": how})
+    call = Call(id_map=id_map, duplicates=how, **reading)
     probes = as_rows(expression, call.options, call.notes)
     genes = collapsed(probes, call.options, call.notes)
     if np.may_share_memory(genes.values, probes.values):
@@ -63,13 +60,10 @@ def filter_expressed(
         Help("On the scale of the data. The paper's 100 suits unlogged intensities."),
     ] = 100,
     min_samples: Annotated[int, Within(1), Help("How many samples must be above it.")] = 1,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.MatrixOptions],
 ) -> pd.DataFrame:
     """Keep the genes that are above `level` in at least `min_samples` samples (Mootha 2003)."""
-    call = Call(locals())
+    call = Call(**reading)
     matrix = as_rows(expression, call.options, call.notes)
     kept = (matrix.values > level).sum(axis=1) >= min_samples
     if not kept.any():

@@ -1,13 +1,12 @@
 """Scaling the intensities of arrays to a reference (Mootha et al. 2003)."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
 
 from setwise.analyses.call import Call
-from setwise.base import options
 from setwise.base.arrays import Floats, Ids
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, listed
@@ -25,17 +24,14 @@ def scale_to_reference(
         Help("A sample's name. The default is the sample whose curve is nearest the median curve."),
     ] = None,
     bins: Annotated[int, Within(2), Help("How many points make a curve.")] = 100,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
+    **reading: Unpack[arguments.MatrixOptions],
 ) -> pd.DataFrame:
     """Map each sample's intensities onto those of a reference sample (Mootha 2003).
 
     A sample's curve is the medians of its sorted values in `bins` bins of equal count. Values are
     interpolated from their own curve to the reference's, and follow its end segments beyond it.
     """
-    call = Call(locals())
+    call = Call(**reading)
     matrix = as_rows(expression, call.options, call.notes)
     present = (~np.isnan(matrix.values)).sum(axis=0)
     if (present < 2).any():

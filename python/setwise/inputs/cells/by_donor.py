@@ -10,7 +10,7 @@ import pandas as pd
 
 from setwise import _core
 from setwise.base.arrays import Mask
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.comparison import Comparison
@@ -19,7 +19,7 @@ from setwise.inputs.cells.pooling import CountedCells
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.contrasts import JOINT
 from setwise.inputs.samples.labels import as_phenotype, joined_classes
-from setwise.inputs.study import StudyArguments, as_study
+from setwise.inputs.study import as_study, comparison_of
 
 Columns = str | Sequence[str]
 #: By cell type, or under `None` for all cells: makes its study, or says why there is none.
@@ -27,7 +27,11 @@ Studies = dict[str | None, Callable[[], Comparison]]
 
 
 def pooled_studies(
-    given: StudyArguments,
+    source: object,
+    labels: object,
+    contrast: object,
+    blocks: object,
+    adjusted_for: object,
     options: InputOptions,
     replicates: Columns,
     by: str | None,
@@ -36,19 +40,21 @@ def pooled_studies(
     notes: Notes,
 ) -> tuple[Studies, pd.DataFrame]:
     """The studies, and the sheet of all their samples."""
+    if options.exclude:
+        raise OptionError("exclude", "names samples, not cells. Take those cells out of the data.")
     with ExitStack() as files:
-        cells = CountedCells(given.expression, given.labels, options, notes, files)
+        cells = CountedCells(source, labels, options, notes, files)
         donors, types = cells.columns(replicates, "replicates"), cells.columns(by, "by")
         if not donors:
-            raise InputError("replicates must name the column of donors or samples.")
+            raise OptionError("replicates", "must name the column of donors or samples.")
         roles = {"label": cells.annotations.labels(), "replicate": joined_classes(donors)}
         if types:
             roles["cell_type"] = types[0]
-        if given.blocks is not None:
-            roles["block"] = cells.annotations.blocks(given.blocks)
+        if blocks is not None:
+            roles["block"] = cells.annotations.blocks(blocks)
         covariates = pd.DataFrame()
-        if given.covariates is not None:
-            covariates = cells.annotations.covariates(given.covariates)
+        if adjusted_for is not None:
+            covariates = cells.annotations.covariates(adjusted_for)
         sheet = pd.concat([pd.DataFrame(roles), covariates.add_prefix("covariate ")], axis=1)
         pooled = cells.pooled([*donors, roles["label"], *types], sheet, min_cells, runner)
     samples = pd.DataFrame(pooled.annotations)
@@ -59,7 +65,7 @@ def pooled_studies(
         )
     # The contrasts are settled once, so that every cell type answers the same question.
     whole = as_phenotype(
-        samples["label"], pooled.samples, given.contrast, None, Notes(), all_classes=True
+        samples["label"], pooled.samples, contrast, None, Notes(), all_classes=True
     )
     contrasts = {contrast.name: contrast.weights for contrast in whole.contrasts} or None
     block_name = roles["block"].name if "block" in roles else None
@@ -70,20 +76,19 @@ def pooled_studies(
         matrix = Matrix(
             pooled.values[:, chosen], pooled.genes, pooled.samples[chosen], aliases=pooled.aliases
         )
-        labels = own["label"].copy()
-        labels.attrs["continuous"] = contrasts is None
+        classes = own["label"].copy()
+        classes.attrs["continuous"] = contrasts is None
         adjusted = own.filter(like="covariate ").set_axis(covariates.columns, axis=1)
-        arguments = StudyArguments(
-            expression=matrix,
-            labels=labels,
-            contrast=contrasts,  # type: ignore[arg-type]
-            blocks=own["block"].rename(block_name)
+        pairs = (
+            own["block"].rename(block_name)
             if "block" in own
-            else _pairs(own, list(whole.class_sizes), donor_name, own_notes),
-            covariates=None if given.covariates is None else adjusted,
+            else _pairs(own, list(whole.class_sizes), donor_name, own_notes)
         )
-        as_counts = replace(options, scale="counts", layer=None, allow_cells=True)
-        study = as_study(arguments, as_counts, modelled=True)
+        as_counts = replace(options, scale="counts", layer=None, allow_cells=True, exclude=None)
+        summed = as_study(
+            matrix, classes, pairs, None if adjusted_for is None else adjusted, as_counts
+        )
+        study = comparison_of(summed, contrasts, as_counts, modelled=True)
         study.notes.extend(own_notes)
         return study
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from setwise.base import limits
 from setwise.base.arrays import Ids, Mask
-from setwise.base.errors import InputError, counted
+from setwise.base.errors import InputError, OptionError, counted
 from setwise.base.notes import Notes
 from setwise.base.paths import is_path, suffix
 from setwise.data import ids
@@ -40,7 +40,7 @@ def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
     if h5ad.is_anndata(source):
         return _from_anndata(source, options, notes)
     if options.layer is not None:
-        raise InputError("layer picks from an AnnData, and the expression data is not one.")
+        raise OptionError("layer", "picks from an AnnData, and the expression data is not one.")
     if not is_tabular(source):
         raise InputError(
             "The expression data must be a path, DataFrame or AnnData, not"

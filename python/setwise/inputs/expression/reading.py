@@ -1,16 +1,15 @@
 """An expression matrix with one row for each gene."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import pandas as pd
 
 from setwise.base.declarations import Help, public
 from setwise.base.notes import Notes
-from setwise.base.options import GeneColumn, Layer, SampleColumns, Sheet
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix
-from setwise.inputs.arguments import MatrixLike
+from setwise.inputs.arguments import MatrixLike, MatrixOptions
 from setwise.inputs.expression.matrices import load_matrix
 from setwise.inputs.options import InputOptions
 
@@ -21,11 +20,7 @@ def read_expression(
         MatrixLike,
         Help("GCT, TSV, CSV, xlsx, Parquet, h5ad, a GEO file, or a table of proteins."),
     ],
-    *,
-    layer: Layer = None,
-    gene_column: GeneColumn = None,
-    sample_columns: SampleColumns = None,
-    sheet: Sheet = None,
+    **reading: Unpack[MatrixOptions],
 ) -> pd.DataFrame:
     """Read a matrix with genes in rows and samples in columns.
 
@@ -36,7 +31,7 @@ def read_expression(
         `attrs["notes"]` lists anything that was left out.
     """
     notes = Notes()
-    matrix = load_matrix(path, InputOptions.among(locals(), notes), notes)
+    matrix = load_matrix(path, InputOptions.of(notes, **reading), notes)
     ids.warn_of_dates(matrix.genes, "the data", notes)
     return notes.attach(matrix.frame())
 

@@ -47,14 +47,15 @@ def read_relations(
     It needs `source` and `target` columns, and may have `relation`, `reference`, `source_type` and
     `target_type`. Several references in a cell are parted by `;` or `|`, and PMIDs by commas too.
     """
-    given = locals()
+    given = {"source": source, "target": target, "relation": relation, "reference": reference}
+    given |= {"source_type": source_type, "target_type": target_type}
 
     def read(grid: Grid, _: Notes) -> pd.DataFrame:
         table = grid.table()
         found = {
             name: names.first_named(table, role)
-            if given[name] is None
-            else table.require(given[name], name)
+            if (column := given[name]) is None
+            else table.require(column, name)
             for name, role in _ROLES.items()
         }
         if found["source"] is None or found["target"] is None or len(table) == 0:

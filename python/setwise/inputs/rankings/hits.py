@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from setwise.base.arrays import Floats, Ids, Integers, Mask
-from setwise.base.errors import InputError, counted
+from setwise.base.errors import InputError, OptionError, counted
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
@@ -114,7 +114,9 @@ def _changes_enough(figures: Figures, least: float) -> Mask:
     if not least:
         return np.ones(len(figures.table), bool)
     if figures.log_folds is None:
-        raise InputError(f"min_log_fold needs fold changes, which {figures.table.origin} lacks.")
+        raise OptionError(
+            "min_log_fold", f"needs fold changes, which {figures.table.origin} lacks."
+        )
     return np.abs(figures.log_folds) >= least
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
-from setwise.base import limits, options
+from setwise.base import limits
 from setwise.base.arrays import Floats, Integers
 from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError, listed
@@ -18,7 +18,7 @@ from setwise.data import ids
 from setwise.data.spread import Spread
 from setwise.formats.grids import Grid, as_pandas
 from setwise.formats.table import only_counts
-from setwise.inputs.arguments import TableLike
+from setwise.inputs.arguments import RankingOptions, TableLike
 from setwise.inputs.options import InputOptions
 from setwise.inputs.rankings.gene_table import GeneTable
 from setwise.inputs.rankings.markers import as_markers
@@ -59,14 +59,9 @@ Rankings = dict[str | None, Ranking]
 def read_ranking(
     path: Annotated[TableLike, Help("An RNK file, or a table of differential expression.")],
     *,
-    gene_column: options.GeneColumn = None,
-    score_column: options.ScoreColumn = None,
-    group_column: options.GroupColumn = None,
-    duplicates: options.Duplicates = None,
-    allow_cut: options.AllowCut = False,
-    sheet: options.Sheet = None,
     gene: Annotated[str | None, Help("Short for `gene_column`.")] = None,
     score: Annotated[str | None, Help("Short for `score_column`.")] = None,
+    **reading: Unpack[RankingOptions],
 ) -> pd.Series | pd.DataFrame:
     """Read scores by gene from an RNK file or a table of differential expression.
 
@@ -76,9 +71,10 @@ def read_ranking(
         In the file's order; or for several groups a DataFrame with a column each. Rows with no id
         or no score are dropped, and `attrs["notes"]` counts them.
     """
-    gene_column, score_column = gene_column or gene, score_column or score
+    reading["gene_column"] = reading.get("gene_column") or gene
+    reading["score_column"] = reading.get("score_column") or score
     notes = Notes()
-    rankings = as_rankings(path, InputOptions.among(locals(), notes), notes)
+    rankings = as_rankings(path, InputOptions.of(notes, **reading), notes)
     if None in rankings:
         rankings[None].scores.attrs = {NOISE: rankings[None].noise}
         return notes.attach(rankings[None].scores)

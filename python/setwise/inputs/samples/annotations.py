@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Ids, Integers
-from setwise.base.errors import InputError, counted, listed
+from setwise.base.errors import InputError, OptionError, counted, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import as_path
 from setwise.data import ids
@@ -16,6 +16,7 @@ from setwise.formats.grids import as_pandas, is_tabular
 from setwise.formats.table import plain
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles.sample_names import match_samples
+from setwise.inputs.samples.design import of_type
 from setwise.inputs.samples.labels import joined_classes
 from setwise.inputs.samples.sheets import SheetSource, pick_column, typed
 
@@ -101,7 +102,7 @@ class Annotations:
         if isinstance(opened, SheetSource):
             sheet = opened.sheet(self._matrix.samples, InputOptions(), self._notes)
             if sheet.shape[1] > 1:
-                raise InputError(f"blocks must be one column, not {listed(sheet.columns, 30)}.")
+                raise OptionError("blocks", f"must be one column, not {listed(sheet.columns, 30)}.")
             opened = sheet.iloc[:, 0]
         return self._aligned(_as_series(opened, "blocks"), "blocks")
 
@@ -110,15 +111,18 @@ class Annotations:
         if self._names_column(source):
             source = [source]
         if isinstance(source, list | tuple) and source and all(isinstance(s, str) for s in source):
-            columns = [self.column(name, "covariates") for name in self._split(source)]
+            source = dict(map(self._with_type, self._split(source)))
+        if isinstance(source, Mapping) and source:
+            columns = [of_type(self.column(name, "covariates"), source[name]) for name in source]
             return pd.concat({column.name: column for column in columns}, axis=1)
         if isinstance(source, pd.Series):
             name = "covariate" if source.name is None else source.name
             return self._aligned(typed(source).to_frame(name), "covariates")
         if not is_tabular(source):
-            raise InputError(
-                "covariates must be the names of columns of the sample sheet, or a DataFrame or"
-                " sheet with a row for each sample."
+            raise OptionError(
+                "covariates",
+                "must be the names of columns of the sample sheet, or a DataFrame or"
+                " sheet with a row for each sample.",
             )
         opened = SheetSource.open(source, InputOptions())
         sheet = opened.sheet(self._matrix.samples, InputOptions(), self._notes)
@@ -136,6 +140,11 @@ class Annotations:
     def _split(self, names: Iterable[str]) -> list[str]:
         parts = ([name] if self._has_column(name) else name.split(",") for name in names)
         return [name for part in parts for name in part]
+
+    def _with_type(self, term: str) -> tuple[str, str | None]:
+        """As in "dose:number"."""
+        name, colon, kind = term.rpartition(":")
+        return (name, kind) if colon and not self._has_column(term) else (term, None)
 
     def _aligned(self, data: Any, what: str, *, are_labels: bool = False) -> Any:
         """With a row for each of the matrix's samples, missing where unknown."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.data import ids
 from setwise.data.design import Contrast
 from setwise.formats.table import plain
@@ -23,13 +23,13 @@ def as_contrasts(given: Any, levels: list[str]) -> tuple[Contrast, ...]:
         named = {"contrast": given} if is_one else given
         contrasts = [_named(str(name), weights, levels) for name, weights in named.items()]
     elif isinstance(given, str | set) or not isinstance(given, Iterable):
-        raise InputError(f"contrast must be {_FORMS}, not {given!r}.")
+        raise OptionError("contrast", f"must be {_FORMS}, not {given!r}.")
     else:
         items = list(given)
         is_one = len(items) == 2 and not all(_is_pair(item, levels) for item in items)
         contrasts = [_between(pair, levels) for pair in ([items] if is_one else items)]
     if not contrasts:
-        raise InputError(f"contrast is empty. It must be {_FORMS}.")
+        raise OptionError("contrast", f"is empty. It must be {_FORMS}.")
     if repeated := [n for n, uses in Counter(one.name for one in contrasts).items() if uses > 1]:
         raise InputError(f"The contrast {listed(repeated)} is there twice.")
     return tuple(contrasts)
@@ -50,15 +50,15 @@ def _classes_named(name: object, levels: list[str]) -> list[str]:
 
 def _class(name: object, levels: list[str]) -> str:
     if len(found := _classes_named(name, levels)) != 1:
-        raise InputError(
-            f"contrast names {name!r}, which is no class. The labels have {listed(levels, 20)}."
+        raise OptionError(
+            "contrast", f"names {name!r}, which is no class. The labels have {listed(levels, 20)}."
         )
     return found[0]
 
 
 def _between(pair: Any, levels: list[str]) -> Contrast:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise InputError(f"contrast must be {_FORMS}, not {pair!r}.")
+        raise OptionError("contrast", f"must be {_FORMS}, not {pair!r}.")
     first = _class(pair[0], levels)
     if pair[1] == REST and REST not in levels:
         others = [level for level in levels if level != first]
@@ -66,7 +66,7 @@ def _between(pair: Any, levels: list[str]) -> Contrast:
             f"{first} vs {REST}", {first: 1.0} | dict.fromkeys(others, -1 / len(others))
         )
     if (second := _class(pair[1], levels)) == first:
-        raise InputError(f"contrast compares {first!r} with itself.")
+        raise OptionError("contrast", f"compares {first!r} with itself.")
     return Contrast.between(first, second)
 
 

@@ -1,10 +1,12 @@
 """Blocks and covariates: the linear model around a phenotype."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
+from setwise.base import checks
 from setwise.base.arrays import Floats, Ids, Integers
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
@@ -12,7 +14,11 @@ from setwise.data import ids
 from setwise.data.design import Design, Phenotype
 from setwise.data.matrix import standardise
 from setwise.formats.numbers import is_number
+from setwise.inputs.arguments import CovariateType
 from setwise.inputs.samples.labels import are_codes, refuse_near_twins
+
+#: Readers give plain floats, so this dtype marks the numbers that are never to be taken for codes.
+_STATED_NUMBER = pd.Float64Dtype()
 
 
 def with_known_covariates(
@@ -27,12 +33,25 @@ def with_known_covariates(
     return phenotype.subset(known)
 
 
+def of_type(column: pd.Series, stated: object) -> pd.Series:
+    """A covariate whose dtype shows the type that was stated for it, if any was."""
+    if stated is None:
+        return column
+    if checks.choice("covariates", stated, get_args(CovariateType)) == "category":
+        return pd.Series(pd.Categorical(ids.clean(column)), column.index, name=column.name)
+    if words := [level for level in levels_of(column) if level and not is_number(level)]:
+        raise InputError(
+            f"The covariate {column.name!r} is to be a number, but has {listed(words)}."
+        )
+    return pd.to_numeric(column.astype(object)).astype(_STATED_NUMBER)
+
+
 def is_measurement(column: pd.Series) -> bool:
     """Batches are often numbered, and a category adjusts rightly for a dose too."""
     if column.dtype.kind not in "iuf":
         return False
     values = column.to_numpy(np.float64)
-    return not (are_codes(values) and len(np.unique(values)) > 2)
+    return column.dtype == _STATED_NUMBER or not (are_codes(values) and len(np.unique(values)) > 2)
 
 
 def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
@@ -46,12 +65,13 @@ def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
             return standardise(values[None]).T
     levels = levels_of(column)
     words = [level for level in levels if not is_number(level)]
-    if words and len(levels) - len(words) > max(5, 2 * len(words)):
+    if words and column.dtype != "category" and len(levels) - len(words) > max(5, 2 * len(words)):
         raise InputError(
             f"The covariate {name!r} has numbers, but also {listed(words)}. Correct it."
         )
     refuse_near_twins(levels, f"values of {name!r}")
-    notes.append(f"Adjusted for {name!r} as a category with {len(levels)} levels.")
+    slope = f" For a slope, write it as '{name}:number'." * (column.dtype.kind in "iuf")
+    notes.append(f"Adjusted for {name!r} as a category with {len(levels)} levels.{slope}")
     return indicators(column, levels)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Floats, Ids
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.design import Contrast, Phenotype
@@ -124,9 +124,10 @@ def _contrast(levels: list[str], contrast: Any, hint: str) -> tuple[str, str]:
         or names[0] not in levels
         or names[1] not in [*levels, REST]
     ):
-        raise InputError(
-            f"contrast must be two of the classes {listed(levels, 12)}, or one of them and then"
-            f" {REST!r}, not {contrast!r}."
+        raise OptionError(
+            "contrast",
+            f"must be two of the classes {listed(levels, 12)}, or one of them and then"
+            f" {REST!r}, not {contrast!r}.",
         )
     refuse_near_twins(levels, "labels", names)
     return names[0], names[1]

@@ -40,7 +40,7 @@ def read_samples(
     Columns of numbers are numeric. Each kind of GEO characteristic gets a column of its own.
     """
     notes = Notes()
-    given = InputOptions.among(locals(), notes)
+    given = InputOptions(sample_column=sample_column, sheet=sheet)
     source = SheetSource.open(path, given)
     if source.cls_labels is not None:
         raise InputError(f"{path} is a CLS file, which names no samples. Use a sample sheet.")
@@ -51,13 +51,13 @@ def read_samples(
 def read_labels(
     path: Annotated[TableLike, Help("A CLS file, or anything that `read_samples` reads.")],
     *,
-    column: options.LabelColumn = None,
+    column: Annotated[str | None, Help("The column that has the labels.")] = None,
     sample_column: options.SampleColumn = None,
     sheet: options.Sheet = None,
 ) -> pd.Series:
     """Read one label a sample: by position from a CLS file, or by name from any sample sheet."""
     notes = Notes()
-    given = InputOptions.among({**locals(), "label_column": column}, notes)
+    given = InputOptions(label_column=column, sample_column=sample_column, sheet=sheet)
     source = SheetSource.open(path, given)
     if source.cls_labels is not None:
         return notes.attach(source.cls_labels)

@@ -9,7 +9,7 @@ from typing import TypeGuard, get_args
 from setwise.annotation.collections import CollectionName, bundled
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
-from setwise.base.paths import is_path, suffix, unpacked_name
+from setwise.base.paths import decompressed_name, is_path, suffix
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, SetDetails, merged
 from setwise.data.weights import sets_of
@@ -103,7 +103,7 @@ def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:
                 grid.table(), columns, options.evidence, options.terms, notes
             )
         if layout == "list":
-            name = Path(unpacked_name(source)).stem if is_path(source) else "set"
+            name = Path(decompressed_name(source)).stem if is_path(source) else "set"
             return by_terms(grid.origin, _one_set(grid.rows(), name), notes)
         if layout == "rows":
             entries = gmt.by_row(grid.origin, grid.rows(gmt.CELLS))

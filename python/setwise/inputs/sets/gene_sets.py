@@ -11,7 +11,7 @@ import pandas as pd
 
 from setwise.base.arrays import Mask
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike
 from setwise.data import ids
@@ -164,7 +164,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         try:
             return np.array([bool(re.search(pattern, name)) for name in self], dtype=bool)
         except re.error as error:
-            raise InputError(f"pattern is not a regular expression: {error}.") from None
+            raise OptionError("pattern", f"is not a regular expression: {error}.") from None
 
     @public
     def restrict(self, genes: Annotated[Iterable[Name], Help("The genes to keep.")]) -> Self:

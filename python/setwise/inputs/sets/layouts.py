@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from setwise.base.errors import InputError, listed
-from setwise.base.paths import PathLike, unpacked_name
+from setwise.base.paths import PathLike, decompressed_name
 from setwise.data import ids
 from setwise.formats.grids import Grid
 from setwise.formats.rows import HEAD_ROWS
@@ -20,7 +20,7 @@ COMMENT = ("#", ">")
 
 def layout_by_ending(path: PathLike) -> SetLayout | None:
     """A spreadsheet may have added its own ending to the format's."""
-    endings = Path(unpacked_name(path).lower()).suffixes[-2:]
+    endings = Path(decompressed_name(path).lower()).suffixes[-2:]
     return next((_LAYOUT_BY_ENDING[end] for end in endings[::-1] if end in _LAYOUT_BY_ENDING), None)
 
 

@@ -62,7 +62,7 @@ def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
             ax.axvline(edge - 0.5, color=style.INK, linewidth=1.2)
     if figure.core is not None and figure.core.any():
         _mark_core(ax, figure.core)
-    scale_name = "Standard deviations from the row's mean"
+    scale_name = "Standard sds from the row's mean"
     if bars.shape[1]:
         style.colour_bar(ax, image, scale_name, location="bottom", shrink=0.35, pad=0.02)
         _draw_bars(

@@ -169,7 +169,7 @@ impl Validation<'_> {
     }
 
     /// Adds how much nearer each held-out sample is to the first class's centroid, on one gene
-    /// scaled by its deviation in training. Returns the margin of that centroid itself.
+    /// scaled by its standard deviation in training. Returns the margin of that centroid itself.
     fn add_margins(profile: &[f32], labels: &[bool], fold: &Fold, margins: &mut [f64]) -> f64 {
         let origin = f64::from(profile[fold.train[0] as usize]);
         let value = |sample: u32| f64::from(profile[sample as usize]) - origin;

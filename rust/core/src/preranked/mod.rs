@@ -245,3 +245,6 @@ fn is_better(sampled: &PValue, counted: &PValue, hits: u64) -> bool {
         hits >= OVERRULING_HITS && sampled.log_p < counted.log_p - libm::log(OVERRULING_RATIO);
     counted.is_bound || (sampled.log_error < counted.log_error && !overruled)
 }
+
+#[cfg(test)]
+mod tests;

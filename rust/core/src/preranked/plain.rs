@@ -1,7 +1,7 @@
 //! Plain sampling: random sets, counted against the observed ones.
 //!
-//! A draw is one sequence of genes, whose first G make its set of size G. Its genes are sorted once,
-//! and one pass over them walks 32 sizes, a size to a lane.
+//! A draw is one sequence of genes, whose first G make its set of size G. Its genes are sorted
+//! once, and one pass over them walks 32 sizes, a size to a lane.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
@@ -264,8 +264,8 @@ impl Counts {
         }
     }
 
-    /// The observed set counts as one of the hits. The error is the deviation of the logarithm of
-    /// a beta variable with these counts.
+    /// The observed set counts as one of the hits. The error is the standard deviation of the
+    /// logarithm of a beta variable with these counts.
     pub(super) fn p_value(&self) -> PValue {
         let (hits, pool) = ((self.hits + 1) as f64, (self.pool + 1) as f64);
         PValue {

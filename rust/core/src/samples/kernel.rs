@@ -5,8 +5,8 @@
 
 use crate::ranks::descending;
 
-/// GSVA reads the normal distribution from a table with this many steps to a deviation, rounding
-/// down. Ranks, and so scores, match its own only if this does likewise.
+/// GSVA reads the normal distribution from a table with this many steps to a standard deviation,
+/// rounding down. Ranks, and so scores, match its own only if this does likewise.
 const STEPS: f64 = 1000.0;
 const REACH: usize = 8 * STEPS as usize;
 /// Sums of this many to a probability are as fine as GSVA's doubles, and add up exactly.

@@ -88,7 +88,7 @@ impl<'a> Basis<'a> {
     }
 
     /// The residual degrees of freedom of one lane's gene.
-    pub fn freedom(&self, present: &[Row], lane: usize) -> f64 {
+    pub fn df(&self, present: &[Row], lane: usize) -> f64 {
         let known = |block: &Vec<u32>| -> f64 {
             block.iter().map(|&sample| present[sample as usize].lanes()[lane]).sum()
         };

@@ -19,9 +19,9 @@ pub struct Fit {
     /// The moderated t, likewise. NaN for a constant gene too.
     pub t: Vec<f64>,
     /// Each gene's residual degrees of freedom.
-    pub freedom: Vec<f64>,
+    pub df: Vec<f64>,
     pub mean: Vec<f64>,
-    /// Over the moderated deviation, a gene after another, with 0 for a missing value.
+    /// Over the moderated standard deviation, a gene after another, with 0 for a missing value.
     pub residuals: Vec<f32>,
     pub prior: Prior,
 }
@@ -31,7 +31,7 @@ struct TileFit {
     /// For each contrast, the length of the values along it, and that of its own column.
     effects: Vec<(Row, Row)>,
     residuals: Vec<Row>,
-    freedom: Row,
+    df: Row,
 }
 
 /// Each of `designs` lies column after column. With `trend`, the prior follows the genes' means.
@@ -79,11 +79,11 @@ fn fit_tile(context: &Context, tile: &Tile, bases: &[Basis], present: &[Row]) ->
         };
         bases.iter().map(effect_of).collect()
     });
-    let mut freedom = Row::default();
-    for (lane, freedom) in freedom.lanes_mut().iter_mut().enumerate() {
-        *freedom = bases[0].freedom(present, lane).max(0.0);
+    let mut df = Row::default();
+    for (lane, df) in df.lanes_mut().iter_mut().enumerate() {
+        *df = bases[0].df(present, lane).max(0.0);
     }
-    TileFit { effects, residuals, freedom }
+    TileFit { effects, residuals, df }
 }
 
 fn moderated(tiles: &[Tile], fits: &[TileFit], genes: usize, trend: bool) -> Fit {
@@ -93,19 +93,19 @@ fn moderated(tiles: &[Tile], fits: &[TileFit], genes: usize, trend: bool) -> Fit
     let mean = by_gene(tiles.iter().map(|tile| tile.mean), genes);
     let total = by_gene(tiles.iter().map(|tile| tile.squares), genes);
     let left = by_gene(fits.iter().map(|fit| tiles::sum_of_squares(&fit.residuals)), genes);
-    let freedom = by_gene(fits.iter().map(|fit| fit.freedom), genes);
+    let df = by_gene(fits.iter().map(|fit| fit.df), genes);
     let variance_of = |gene: usize| {
-        let informs = total[gene] > 0.0 && freedom[gene] > 0.0;
-        informs.then(|| left[gene].max(total[gene] * NEGLIGIBLE) / freedom[gene])
+        let informs = total[gene] > 0.0 && df[gene] > 0.0;
+        informs.then(|| left[gene].max(total[gene] * NEGLIGIBLE) / df[gene])
     };
     let variances: Vec<Option<f64>> = (0..genes).map(variance_of).collect();
-    let prior = Prior::fit(&variances, &freedom, trend.then_some(&mean));
-    let deviation_of = |gene: usize| {
-        let squares = prior.freedom * prior.variances[gene] + left[gene];
-        let variance = squares / (prior.freedom + freedom[gene]);
+    let prior = Prior::fit(&variances, &df, trend.then_some(&mean));
+    let sd_of = |gene: usize| {
+        let squares = prior.df * prior.variances[gene] + left[gene];
+        let variance = squares / (prior.df + df[gene]);
         if total[gene] > 0.0 && variance > 0.0 { variance.sqrt() } else { f64::NAN }
     };
-    let deviations: Vec<f64> = (0..genes).map(deviation_of).collect();
+    let sds: Vec<f64> = (0..genes).map(sd_of).collect();
 
     let (mut coefficients, mut t) = (Vec::new(), Vec::new());
     for contrast in 0..fits.first().map_or(0, |fit| fit.effects.len()) {
@@ -114,14 +114,14 @@ fn moderated(tiles: &[Tile], fits: &[TileFit], genes: usize, trend: bool) -> Fit
         for gene in 0..genes {
             let effect = if length[gene] > 0.0 { along[gene] } else { f64::NAN };
             coefficients.push(effect / length[gene]);
-            t.push(effect / deviations[gene]);
+            t.push(effect / sds[gene]);
         }
     }
     let mut residuals = Vec::new();
-    for (gene, deviation) in deviations.iter().enumerate() {
-        let scale = if deviation.is_nan() { 0.0 } else { deviation.recip() };
+    for (gene, sd) in sds.iter().enumerate() {
+        let scale = if sd.is_nan() { 0.0 } else { sd.recip() };
         let own = fits[gene / WIDTH].residuals.iter().map(|row| row.lanes()[gene % WIDTH]);
         residuals.extend(own.map(|residual| (residual * scale) as f32));
     }
-    Fit { coefficients, t, freedom, mean, residuals, prior }
+    Fit { coefficients, t, df, mean, residuals, prior }
 }

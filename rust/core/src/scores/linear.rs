@@ -39,7 +39,7 @@ pub enum Resampling {
 pub struct Linear {
     tiles: Vec<Tile>,
     /// Residual degrees of freedom for each tile; 0 for a gene that cannot be scored.
-    freedom: Vec<Row>,
+    df: Vec<Row>,
     /// For each tile, the length of what the contrast adds to the rest of the observed design.
     reach: Vec<Row>,
     genes: usize,
@@ -72,35 +72,34 @@ impl Linear {
         let (genes, samples) = (profiles.genes.len(), profiles.samples.len());
         let design: Vec<f64> = design.t().iter().copied().collect();
         let blocks = labellings.blocks();
-        let mut freedom = vec![Row::default(); tiles.len()];
-        let mut reach = freedom.clone();
+        let mut df = vec![Row::default(); tiles.len()];
+        let mut reach = df.clone();
         let complete = vec![Row::splat(1.0); samples];
-        let reduce =
-            |basis: &mut Basis, ((tile, freedom), reach): ((&mut Tile, &mut Row), &mut Row)| {
-                let present = tile.present.as_deref().unwrap_or(&complete);
-                dispatch!(context.level, simd => {
-                    basis.fit(simd, &design, present, false);
-                    basis.remove_nuisance(simd, present, &mut tile.values);
-                });
-                let left = tiles::sum_of_squares(&tile.values);
-                for lane in 0..WIDTH {
-                    if left.lanes()[lane] > tile.squares.lanes()[lane] * 1e-24 {
-                        freedom.lanes_mut()[lane] = basis.freedom(present, lane).max(0.0);
-                    }
+        let reduce = |basis: &mut Basis, ((tile, df), reach): ((&mut Tile, &mut Row), &mut Row)| {
+            let present = tile.present.as_deref().unwrap_or(&complete);
+            dispatch!(context.level, simd => {
+                basis.fit(simd, &design, present, false);
+                basis.remove_nuisance(simd, present, &mut tile.values);
+            });
+            let left = tiles::sum_of_squares(&tile.values);
+            for lane in 0..WIDTH {
+                if left.lanes()[lane] > tile.squares.lanes()[lane] * 1e-24 {
+                    df.lanes_mut()[lane] = basis.df(present, lane).max(0.0);
                 }
-                (tile.squares, *reach) = (left, basis.last_length);
-                Ok(())
-            };
+            }
+            (tile.squares, *reach) = (left, basis.last_length);
+            Ok(())
+        };
         context.share(
-            tiles.iter_mut().zip(&mut freedom).zip(&mut reach),
+            tiles.iter_mut().zip(&mut df).zip(&mut reach),
             || Basis::new(&blocks),
             reduce,
         )?;
-        let by_gene = freedom.iter().flat_map(Row::lanes).take(genes).copied();
+        let by_gene = df.iter().flat_map(Row::lanes).take(genes).copied();
         let moderation = (metric == LinearMetric::ModeratedT).then(|| Moderation::new(by_gene));
         Ok(Self {
             tiles,
-            freedom,
+            df,
             reach,
             genes,
             samples,
@@ -190,15 +189,14 @@ impl Linear {
         let (mut scores, mut variances) = (Row::default(), Row::default());
         for half in HALVES {
             let total = self.tiles[tile].squares.load(simd, half);
-            let freedom = self.freedom[tile].load(simd, half);
+            let df = self.df[tile].load(simd, half);
             let (mut left, mut effect) = (total, zero);
             for length in along {
                 effect = length.load(simd, half);
                 left -= effect * effect;
             }
             let stand_in = total * (STAND_IN_SPREAD * STAND_IN_SPREAD);
-            let variance =
-                left.simd_gt(total * NEGLIGIBLE).select(left, stand_in) / freedom.max(1.0);
+            let variance = left.simd_gt(total * NEGLIGIBLE).select(left, stand_in) / df.max(1.0);
             let score = match self.metric {
                 LinearMetric::T { fudge } => {
                     effect / (variance.sqrt() + self.reach[tile].load(simd, half) * fudge)
@@ -210,7 +208,7 @@ impl Linear {
                 }
             };
             let real = (effect * effect).simd_gt(total * (NEGLIGIBLE * NEGLIGIBLE));
-            scores.store(half, (real & freedom.simd_gt(zero)).select(score, zero));
+            scores.store(half, (real & df.simd_gt(zero)).select(score, zero));
             variances.store(half, variance);
         }
         (scores, variances)

@@ -6,7 +6,7 @@ use fearless_simd::{f64x8, prelude::*};
 use crate::special::{digamma, inverse_trigamma, trigamma};
 
 pub struct Moderation {
-    freedom: Vec<f64>,
+    df: Vec<f64>,
     /// The genes that inform the prior: constant ones would only widen it.
     informative: Vec<u32>,
     /// For those genes, how far a log variance lies from the true one on average.
@@ -16,24 +16,24 @@ pub struct Moderation {
 }
 
 impl Moderation {
-    pub fn new(freedom: impl Iterator<Item = f64>) -> Self {
-        let freedom: Vec<f64> = freedom.collect();
+    pub fn new(df: impl Iterator<Item = f64>) -> Self {
+        let df: Vec<f64> = df.collect();
         let informative: Vec<u32> =
-            (0..freedom.len() as u32).filter(|&gene| freedom[gene as usize] > 0.0).collect();
-        let halves = || informative.iter().map(|&gene| freedom[gene as usize] / 2.0);
+            (0..df.len() as u32).filter(|&gene| df[gene as usize] > 0.0).collect();
+        let halves = || informative.iter().map(|&gene| df[gene as usize] / 2.0);
         let log_bias = halves().map(|half| log_bias(2.0 * half)).collect();
         let sampling_spread = halves().map(trigamma).sum::<f64>() / informative.len() as f64;
-        Self { freedom, informative, log_bias, sampling_spread }
+        Self { df, informative, log_bias, sampling_spread }
     }
 
-    /// Divides each effect by its gene's moderated deviation.
+    /// Divides each effect by its gene's moderated standard deviation.
     #[inline(always)]
     pub fn standardise<S: Simd>(&self, simd: S, effects: &mut [f64], variances: &[f64]) {
-        let (prior_freedom, prior_variance) = self.prior(simd, variances);
-        let prior_squares = prior_freedom * prior_variance;
-        for ((effect, variance), freedom) in effects.iter_mut().zip(variances).zip(&self.freedom) {
-            let squares = (prior_squares + freedom * variance).max(f64::MIN_POSITIVE);
-            *effect *= ((prior_freedom + freedom).max(1e-9) / squares).sqrt().min(1e150);
+        let (prior_df, prior_variance) = self.prior(simd, variances);
+        let prior_squares = prior_df * prior_variance;
+        for ((effect, variance), df) in effects.iter_mut().zip(variances).zip(&self.df) {
+            let squares = (prior_squares + df * variance).max(f64::MIN_POSITIVE);
+            *effect *= ((prior_df + df).max(1e-9) / squares).sqrt().min(1e150);
         }
     }
 
@@ -55,18 +55,18 @@ impl Moderation {
         let mean = sum(simd, &logs) / genes as f64;
         logs.iter_mut().for_each(|log| *log = (*log - mean) * (*log - mean));
         let excess = sum(simd, &logs) / (genes - 1) as f64 - self.sampling_spread;
-        let freedom = prior_freedom(excess);
-        (freedom, if excess > 0.0 { libm::exp(mean + log_bias(freedom)) } else { mean_variance })
+        let df = prior_df(excess);
+        (df, if excess > 0.0 { libm::exp(mean + log_bias(df)) } else { mean_variance })
     }
 }
 
-/// How far the log of a variance with this freedom lies from the true one on average.
-pub fn log_bias(freedom: f64) -> f64 {
-    digamma(freedom / 2.0) - libm::log(freedom / 2.0)
+/// How far the log of a variance with these degrees of freedom lies from the true one on average.
+pub fn log_bias(df: f64) -> f64 {
+    digamma(df / 2.0) - libm::log(df / 2.0)
 }
 
 /// From the spread of the log variances that sampling does not explain.
-pub fn prior_freedom(excess: f64) -> f64 {
+pub fn prior_df(excess: f64) -> f64 {
     const AS_GOOD_AS_INFINITE: f64 = 1e18;
     if excess > 0.0 { 2.0 * inverse_trigamma(excess) } else { AS_GOOD_AS_INFINITE }
 }

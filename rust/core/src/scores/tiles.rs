@@ -12,8 +12,9 @@ pub const HALVES: [usize; 2] = [0, 1];
 /// A sum of squares below this share of the gene's total is rounding error.
 pub const NEGLIGIBLE: f64 = 1e-13;
 
-/// Where groups differ but have no spread at all, this share of the gene's overall deviation
-/// stands in for the spread. The score is then high, yet does not drown the rest of a set.
+/// Where groups differ but have no spread at all, this share of the gene's overall standard
+/// deviation stands in for the spread. The score is then high, yet does not drown the rest of a
+/// set.
 pub const STAND_IN_SPREAD: f64 = 0.01;
 
 /// One number for each gene of a tile.

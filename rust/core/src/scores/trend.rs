@@ -2,7 +2,7 @@
 //! the log variances are regressed on a natural cubic spline with knots at the means' thirds.
 
 use super::basis::DEPENDENT;
-use super::moderation::{log_bias, prior_freedom};
+use super::moderation::{log_bias, prior_df};
 use crate::span::Span;
 use crate::special::trigamma;
 
@@ -12,24 +12,24 @@ const LEAST_SHARE: f64 = 1e-5;
 const LEAST_FOR_A_TREND: usize = 30;
 
 pub struct Prior {
-    pub freedom: f64,
+    pub df: f64,
     /// For each gene.
     pub variances: Vec<f64>,
 }
 
 impl Prior {
     /// A gene with no variance takes no part, but gets a prior.
-    pub fn fit(variances: &[Option<f64>], freedom: &[f64], means: Option<&Vec<f64>>) -> Self {
+    pub fn fit(variances: &[Option<f64>], df: &[f64], means: Option<&Vec<f64>>) -> Self {
         let genes = variances.len();
         let (used, known): (Vec<usize>, Vec<f64>) =
             (0..genes).filter_map(|gene| Some((gene, variances[gene]?))).unzip();
         if used.len() < 2 {
-            return Self { freedom: 0.0, variances: vec![0.0; genes] };
+            return Self { df: 0.0, variances: vec![0.0; genes] };
         }
         let floor = LEAST_SHARE * quantile(&sorted(known.iter().copied()), 0.5);
         let mut logs = vec![0.0; genes];
         for (&gene, variance) in used.iter().zip(&known) {
-            logs[gene] = libm::log(variance.max(floor)) - log_bias(freedom[gene]);
+            logs[gene] = libm::log(variance.max(floor)) - log_bias(df[gene]);
         }
         let means = means.filter(|_| used.len() >= LEAST_FOR_A_TREND);
         let mut columns = vec![vec![1.0; genes]];
@@ -43,15 +43,15 @@ impl Prior {
         let mut residuals = logs.clone();
         let squares = curves.remove_from(&mut residuals);
 
-        let sampling: f64 = used.iter().map(|&gene| trigamma(freedom[gene] / 2.0)).sum();
+        let sampling: f64 = used.iter().map(|&gene| trigamma(df[gene] / 2.0)).sum();
         let excess = squares / (used.len() - curves.rank()) as f64 - sampling / used.len() as f64;
-        let freedom = prior_freedom(excess);
+        let df = prior_df(excess);
         if excess <= 0.0 && means.is_none() {
             let pooled = known.iter().sum::<f64>() / known.len() as f64;
-            return Self { freedom, variances: vec![pooled; genes] };
+            return Self { df, variances: vec![pooled; genes] };
         }
-        let variance = |(log, residual)| libm::exp(log - residual + log_bias(freedom));
-        Self { freedom, variances: logs.into_iter().zip(residuals).map(variance).collect() }
+        let variance = |(log, residual)| libm::exp(log - residual + log_bias(df));
+        Self { df, variances: logs.into_iter().zip(residuals).map(variance).collect() }
     }
 }
 

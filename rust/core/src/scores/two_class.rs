@@ -46,14 +46,14 @@ struct Class<S: Simd> {
 struct Size<S: Simd> {
     count: f64x8<S>,
     per_value: f64x8<S>,
-    per_freedom: f64x8<S>,
+    per_df: f64x8<S>,
 }
 
 impl<S: Simd> Size<S> {
     #[inline(always)]
     fn new(count: f64x8<S>) -> Self {
-        let per_freedom = (count - 1.0).max(1.0).recip();
-        Self { count, per_value: count.max(1.0).recip(), per_freedom }
+        let per_df = (count - 1.0).max(1.0).recip();
+        Self { count, per_value: count.max(1.0).recip(), per_df }
     }
 }
 
@@ -146,8 +146,7 @@ impl TwoClass {
         let zero = f64x8::splat(sum.token(), 0.0);
         let shift = sum * size.per_value;
         let within = squares - sum * shift;
-        let mut variance =
-            within.simd_gt(total * NEGLIGIBLE).select(within, zero) * size.per_freedom;
+        let mut variance = within.simd_gt(total * NEGLIGIBLE).select(within, zero) * size.per_df;
         let mean = mean + shift;
         if self.sd_floor > 0.0 {
             let is_zero = (mean * mean).simd_le(total * (NEGLIGIBLE * NEGLIGIBLE));
@@ -195,8 +194,8 @@ impl TwoClass {
                 };
                 let spreadless = spread.simd_le(zero);
                 if spreadless.any_true() {
-                    let deviation = (total / (a.count + b.count - 1.0).max(1.0)).sqrt();
-                    let stand_in = (deviation * STAND_IN_SPREAD).max(f64::MIN_POSITIVE);
+                    let sd = (total / (a.count + b.count - 1.0).max(1.0)).sqrt();
+                    let stand_in = (sd * STAND_IN_SPREAD).max(f64::MIN_POSITIVE);
                     spread = spreadless.select(stand_in, spread);
                 }
                 gap / spread

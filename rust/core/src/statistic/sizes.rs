@@ -1,5 +1,5 @@
-//! The weighted mean size of each set's scores, and after those the mean and the deviation of all
-//! genes' sizes, by which a draw can be standardised. O(genes + members) a draw.
+//! The weighted mean size of each set's scores, and after those the mean and the standard deviation
+//! of all genes' sizes, by which a draw can be standardised. O(genes + members) a draw.
 
 use super::{Scorer, Statistic, WeightedMean};
 use crate::sets::Sets;
@@ -49,13 +49,13 @@ impl Scorer for Measurer<'_> {
         let draws = by_gene.chunks(genes).zip(self.means.chunks(sets));
         for ((scores, means), items) in draws.zip(by_item.chunks_mut(sets + 2)) {
             items[..sets].copy_from_slice(means);
-            items[sets..].copy_from_slice(&mean_and_deviation(scores));
+            items[sets..].copy_from_slice(&mean_and_sd(scores));
         }
         Ok(())
     }
 }
 
-fn mean_and_deviation(scores: &[f64]) -> [f32; 2] {
+fn mean_and_sd(scores: &[f64]) -> [f32; 2] {
     let (mut sizes, mut squares) = ([0.0; STRANDS], [0.0; STRANDS]);
     let (chunks, rest) = scores.as_chunks::<STRANDS>();
     let mut add = |chunk: &[f64]| {
@@ -77,7 +77,7 @@ mod tests {
     use crate::Level;
 
     #[test]
-    fn each_draw_ends_in_its_own_mean_and_deviation() {
+    fn each_draw_ends_in_its_own_mean_and_sd() {
         let (context, sets) = (Context::new(Level::new()), Sets::from_iter([vec![0, 1]]));
         let statistic = Sizes::new(&[1.0, -3.0], &sets, &[3.0, 1.0]);
         let mut items = [0.0; 6];

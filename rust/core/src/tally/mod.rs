@@ -190,17 +190,16 @@ mod tests {
         counter.finish()
     }
 
-    fn normal_scores(draws: usize, deviation: f64) -> Vec<f32> {
+    fn normal_scores(draws: usize, sd: f64) -> Vec<f32> {
         let mut stream = Stream::new(0, 0);
-        (0..draws * ITEMS).map(|_| (deviation * stream.normal()) as f32).collect()
+        (0..draws * ITEMS).map(|_| (sd * stream.normal()) as f32).collect()
     }
 
     #[test]
     fn sums_are_right_at_any_size() {
-        for deviation in [0.01, 1.0, 1e4, 1e9] {
-            let scores = normal_scores(200, deviation);
-            let thresholds =
-                Thresholds::new(&scores[..ITEMS], None, Precision::unbounded(deviation));
+        for sd in [0.01, 1.0, 1e4, 1e9] {
+            let scores = normal_scores(200, sd);
+            let thresholds = Thresholds::new(&scores[..ITEMS], None, Precision::unbounded(sd));
             let tally = count(Level::new(), &thresholds, &scores);
             for (sums, sign) in [(&tally.positive_sum, 1.0), (&tally.negative_sum, -1.0)] {
                 for (item, &sum) in sums.iter().enumerate() {

@@ -60,7 +60,7 @@ def beside_residuals(
     noise = replace(
         borrowed(reference, genes, notes) if reference else Noise(None),
         residuals=Loadings(residuals, np.arange(len(genes))),
-        residual_df=float(model.residual_freedom.mean()),
+        residual_df=float(model.residual_df.mean()),
     )
     if noise.reference is None or not (reference and reference.is_atlas):
         return noise

@@ -1,36 +1,37 @@
 """From counts or logged values and a sample sheet to pathways."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Annotated, Literal, Unpack
 
 import pandas as pd
 
-from setwise.analyses.call import INDEPENDENCE, Call
-from setwise.analyses.enrichment.competitive.competition import (
-    SETS_PER_PERMUTATION,
-)
+from setwise.analyses.call import Call, labels_and_sets
+from setwise.analyses.enrichment.enrich.gene_tests import GeneTests
 from setwise.analyses.enrichment.enrich.groups import (
     Outcomes,
     StudyOutcome,
     each_testable,
     joined,
-    test_study,
 )
 from setwise.analyses.enrichment.enrich.result import (
     COLUMNS,
-    Alternative,
     EnrichResult,
-    EnrichSettings,
+    set_test_for,
 )
+from setwise.analyses.enrichment.enrich.set_test import Alternative, EnrichSettings
 from setwise.base import options
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError
+from setwise.base.errors import OptionError
 from setwise.data.comparison import Comparison
-from setwise.data.weights import refuse_weights
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.arguments import Name
+from setwise.inputs.cells.by_donor import pooled_studies
 from setwise.inputs.references import as_reference
 from setwise.inputs.sets.gene_sets import GeneSets
+from setwise.inputs.sets.matching import match_sets
+from setwise.inputs.study import ExpressionOrStudy, comparison_of
 from setwise.results import naming
 
 Contrasts = Annotated[
@@ -46,19 +47,10 @@ Contrasts = Annotated[
 
 @public
 def enrich(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     sets: arguments.SetsAfterLabels = None,
     *,
-    label_column: Annotated[
-        str | Sequence[str] | None,
-        Help(
-            "The sample sheet's column of classes. Several make a class of each combination, such"
-            " as Day8_Male.",
-            metavar="COLUMN",
-            repeats=True,
-        ),
-    ] = None,
     contrast: Contrasts = None,
     blocks: arguments.Blocks = None,
     covariates: arguments.Covariates = None,
@@ -92,7 +84,6 @@ def enrich(
             metavar="atlas|samples|none|FILE",
         ),
     ] = "atlas",
-    scale: options.GivenScale = None,
     trend: Annotated[
         bool | None,
         Help("Whether low genes are taken to be noisier. The default is so for counts and TPM."),
@@ -105,17 +96,10 @@ def enrich(
     seed: options.Seed = 0,
     min_size: options.WeightedMinSize = None,
     max_size: options.WeightedMaxSize = None,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    sample_column: options.SampleColumn = None,
-    allow_cells: options.AllowCells = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.StudyOptions],
 ) -> EnrichResult:
     """Find the pathways that change, from counts or logged values and a sample sheet.
 
@@ -135,45 +119,69 @@ def enrich(
     >>> result.table.loc["granulocyte migration", "higher_in"]
     'AML'
     """
-    call = Call(locals())
+    labels, sets = labels_and_sets(expression, labels, sets)
+    call = Call(sets, **reading)
     source, reference = as_reference(correlation, ("atlas", "samples", "none"), call.notes)
     if by is not None and not replicates:
-        raise InputError("by tests each cell type, so needs replicates, the column of donors.")
-    collection = call.weighted_sets()
-    if alternative == "mixed":
-        collection = refuse_weights(collection, "alternative='mixed'")
+        raise OptionError("by", "tests each cell type, so needs replicates=, the column of donors.")
+    set_test, sizes = set_test_for(alternative), call.sizes(min_size, max_size)
+    collection = set_test.usable(call.weighted_sets())
     call.digests.update(reference.digests if reference else {})
-    call.settle(
-        correlation=source,
-        weight=1.0,
-        draws=permutations * (1 if alternative == "mixed" else SETS_PER_PERMUTATION),
-        replicates=[replicates] if isinstance(replicates, str) else list(replicates or []),
-    )
-    with call.work() as work:
 
-        def test(study: Comparison) -> StudyOutcome:
-            call.settle_design(study, modelled=True)
-            call.settle(trend=study.has_trend if trend is None else trend)
-            settings = call.settings(EnrichSettings)
-            return test_study(study, collection, settings, reference, call.options.translate, work)
+    def test(study: Comparison) -> StudyOutcome:
+        """What it notes joins the study's own notes."""
+        settings = EnrichSettings(
+            **sizes.as_dict(),
+            weight=1.0,
+            contrast={one.name: dict(one.weights) for one in study.phenotype.contrasts} or None,
+            blocks=study.design.block_name,
+            covariates=list(study.design.covariate_names),
+            alternative=alternative,
+            correlation=source,
+            trend=study.has_trend if trend is None else trend,
+            permutations=permutations,
+            draws=permutations * set_test.draws_per_permutation,
+            seed=seed,
+            replicates=[replicates] if isinstance(replicates, str) else list(replicates or []),
+            by=by,
+            min_cells=min_cells,
+        )
+        genes = GeneTests.of(study, work.runner, study.notes, trend=settings.trend)
+        matched = match_sets(
+            collection,
+            genes.ids,
+            study.notes,
+            sizes.min_size,
+            sizes.max_size,
+            samples=study.matrix.samples,
+            translate=call.options.translate,
+        )
+        parts = set_test.run(genes, matched, settings, reference, work, study.notes)
+        return StudyOutcome(
+            study, settings, genes, matched, dict(zip(genes.contrasts, parts, strict=True))
+        )
 
+    with Work(threads, progress, executor) as work:
         if not replicates:
-            outcomes: Outcomes = {None: test(call.study(modelled=True))}
+            given = call.study(expression, labels, blocks, covariates)
+            outcomes: Outcomes = {
+                None: test(comparison_of(given, contrast, call.options, modelled=True))
+            }
             samples = pd.DataFrame()
         else:
-            studies, samples = call.pooled_studies(work)
+            of_cells = expression, labels, contrast, blocks, covariates, call.options
+            studies, samples = pooled_studies(
+                *of_cells, replicates, by, min_cells, work.runner, call.notes
+            )
             outcomes = each_testable(studies, test, call.notes)
-    whole = joined(outcomes, lambda genes: call.match(collection, genes, of_any_size=True))
+    whole = joined(outcomes, lambda genes: call.match(collection, genes, None))
     call.digests.update(whole.digests)
     call.notes.extend(whole.tested.notes)
-    call.settle(coverage=whole.tested.coverage)
-    if source == "none" and alternative != "mixed":
-        call.notes.append(INDEPENDENCE)
     table = whole.tested.table
     columns = [name for name in [*COLUMNS.split(), "peak"] if name in table]
     return EnrichResult(
         table=naming.described(table[columns], collection.details),
-        settings=call.settings(EnrichSettings),
+        settings=replace([*outcomes.values()][-1].settings, coverage=whole.tested.coverage),
         provenance=call.provenance(),
         notes=call.notes,
         sets=GeneSets.of(whole.tested.sets),

@@ -1,23 +1,19 @@
-"""The steps of `enrich` on one study, and the joining of its contrasts and cell types."""
+"""The joining of `enrich`'s contrasts and cell types into one result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from setwise import _core
-from setwise.analyses.enrichment.competitive import priors
 from setwise.analyses.enrichment.competitive.competition import (
-    Competition,
     Tested,
     by_group,
     stacked,
 )
-from setwise.analyses.enrichment.enrich import mixed
-from setwise.analyses.enrichment.enrich.gene_tests import GeneTests, among_tested
-from setwise.analyses.enrichment.enrich.result import CELL_TYPE, CONTRAST, EnrichSettings, group_of
+from setwise.analyses.enrichment.enrich.gene_tests import GeneTests
+from setwise.analyses.enrichment.enrich.result import CELL_TYPE, CONTRAST, group_of
+from setwise.analyses.enrichment.enrich.set_test import EnrichSettings
 from setwise.base.arrays import Ids
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
@@ -26,17 +22,12 @@ from setwise.data.comparison import Comparison
 from setwise.data.components import principal_components
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
-from setwise.data.spread import Bands, Spread, bands_of
-from setwise.engine.correlation import Factors, Noise
-from setwise.engine.model import Model
-from setwise.engine.work import Work
 from setwise.inputs.cells.by_donor import Studies
-from setwise.inputs.references import Reference
-from setwise.inputs.sets.matching import match_sets
 
 
 class StudyOutcome(NamedTuple):
     study: Comparison
+    settings: EnrichSettings
     genes: GeneTests
     sets: IndexedSets
     #: By contrast.
@@ -45,88 +36,6 @@ class StudyOutcome(NamedTuple):
 
 #: By cell type, or under `None` if there are none.
 Outcomes = dict[str | None, StudyOutcome]
-
-
-def test_study(
-    study: Comparison,
-    collection: IndexedSets,
-    settings: EnrichSettings,
-    reference: Reference | None,
-    translate: bool,
-    work: Work,
-) -> StudyOutcome:
-    """What it notes joins the study's own notes."""
-    genes = GeneTests.of(study, work.runner, study.notes, trend=settings.trend)
-    matched = match_sets(
-        collection,
-        genes.ids,
-        study.notes,
-        min_size=settings.min_size,
-        max_size=settings.max_size,
-        samples=study.matrix.samples,
-        translate=translate,
-    )
-    contrasts = range(len(genes.contrasts))
-    if settings.alternative == "mixed":
-        parts = [mixed.test(genes, place, matched, settings, work) for place in contrasts]
-    else:
-        noise, shared, bands = None, None, bands_of(genes.model.mean, *genes.model.t)
-        if settings.correlation != "none":
-            noise = priors.beside_residuals(
-                reference, genes.ids, genes.model, bands, work.runner, study.notes
-            )
-            if not np.isnan(genes.model.t).any():
-                shared = priors.factors_of(matched, noise, work.runner, study.notes)
-        competition = Competition(
-            weight=1, side=settings.alternative, draws=settings.draws, seed=settings.seed
-        )
-        plan = _Plan(
-            competition,
-            genes.model,
-            genes.noise_variances,
-            bands,
-            matched,
-            noise,
-            shared,
-            settings.min_size,
-        )
-        work.bar.start("Random sets", None)
-        parts = list(work.map(_test_contrast, plan, contrasts, lambda _: settings.draws))
-        parts = [_with_classes(part, genes.sides(place)) for place, part in enumerate(parts)]
-    return StudyOutcome(study, genes, matched, dict(zip(genes.contrasts, parts, strict=True)))
-
-
-@dataclass(frozen=True)
-class _Plan:
-    competition: Competition
-    model: Model
-    noise_variances: list[float]
-    bands: Bands
-    sets: IndexedSets
-    noise: Noise | None
-    #: If every contrast tests every gene.
-    shared_factors: Factors | None
-    min_size: int
-
-
-def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
-    model, notes = plan.model, Notes()
-    tested, scores = model.scores(contrast)
-    sets, factors = among_tested(plan.sets, tested, plan.min_size, notes), plan.shared_factors
-    if plan.noise and factors is None:
-        factors = priors.factors_of(sets, plan.noise.of_genes(tested), runner, notes)
-    t = model.t[contrast, tested] / np.sqrt(plan.noise_variances[contrast])
-    df = 1 / np.mean(1 / model.df[tested])
-    spread = Spread(sets.genes, plan.bands[tested]).of_t(t, df)
-    return plan.competition.test(scores, t, spread, sets, factors, runner, notes)
-
-
-def _with_classes(part: Tested, sides: tuple[str, str]) -> Tested:
-    table = part.table
-    if "inflation" not in table:
-        table = table.assign(p_independent=table["p_value"], inflation=1.0)
-    higher_in = pd.Series(np.where(table["es"] < 0, sides[1], sides[0]), table.index)
-    return part._replace(table=table.assign(higher_in=higher_in))
 
 
 def each_testable(

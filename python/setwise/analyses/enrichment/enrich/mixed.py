@@ -1,22 +1,28 @@
 """Sets whose genes change in either direction. docs/enrich.md has the steps."""
 
+from collections.abc import Callable
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 
 from setwise.analyses.enrichment.competitive.competition import Tested
 from setwise.analyses.enrichment.enrich.gene_tests import GeneTests, among_tested
-from setwise.analyses.enrichment.enrich.result import EnrichSettings
+from setwise.analyses.enrichment.enrich.set_test import EnrichSettings
 from setwise.base import limits
 from setwise.base.arrays import Floats, Ids, Mask, Singles
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, decode
+from setwise.data.weights import refuse_weights
 from setwise.engine import statistics
 from setwise.engine.null import Null, Sizes
 from setwise.engine.scoring import Scoring
 from setwise.engine.walk import Walk
 from setwise.engine.work import Work
+from setwise.inputs.references import Reference
+from setwise.output.figures import Directions
 
 #: With fewer rotations than this beyond a score, a curve through them all is the surer.
 _ENOUGH_HITS = 20
@@ -25,7 +31,36 @@ _COMMONEST_SHARE = 0.99
 _LEAST_SKEW = 0.01
 
 
-def test(
+class Mixed:
+    draws_per_permutation: ClassVar[int] = 1
+    directions: ClassVar[Directions | None] = Directions(
+        "changed in either direction", "less changed than most genes"
+    )
+    stands_alone: ClassVar[bool] = False
+
+    def usable(self, sets: IndexedSets) -> IndexedSets:
+        return refuse_weights(sets, "alternative='mixed'")
+
+    def run(
+        self,
+        genes: GeneTests,
+        sets: IndexedSets,
+        settings: EnrichSettings,
+        reference: Reference | None,
+        work: Work,
+        notes: Notes,
+    ) -> list[Tested]:
+        return [_test(genes, place, sets, settings, work) for place in range(len(genes.contrasts))]
+
+    def in_words(self, settings: EnrichSettings, scoring: Callable[[str, str], str]) -> str:
+        return (
+            f"{settings.sizes_in_words} were scored by their genes' mean |t|, with genes in many"
+            f" sets weighed down (Tarca et al. 2012), and compared with {settings.draws:,} random"
+            f" rotations of the samples (Langsrud 2005; seed {settings.seed})."
+        )
+
+
+def _test(
     genes: GeneTests, contrast: int, sets: IndexedSets, settings: EnrichSettings, work: Work
 ) -> Tested:
     model, notes = genes.model, Notes()
@@ -77,13 +112,13 @@ def _significance(
     drawn: Singles, sizes: Floats, weights: Floats, squares: Floats, cubes: Floats
 ) -> dict[str, Floats | Ids]:
     """`drawn` has the observed row first. The last three are each set's sums of its weights."""
-    means, (centre, deviation) = drawn[:, :-2], drawn[:, -2:].T[..., None]
-    deviation = np.maximum(deviation, np.finfo(np.float32).eps)
+    means, (centre, sd) = drawn[:, :-2], drawn[:, -2:].T[..., None]
+    sd = np.maximum(sd, np.finfo(np.float32).eps)
     # As a random set's would be, these have a mean of 0 and a variance of 1.
-    scores = (means - centre) / deviation * (weights / np.sqrt(squares)).astype(np.float32)
+    scores = (means - centre) / sd * (weights / np.sqrt(squares)).astype(np.float32)
     bias, factor = scores[1:].mean(axis=0), np.maximum(scores[1:].var(axis=0), 1)
     # Each rotation is treated as the data are, so that the test stays exact with no signal.
-    spread = np.maximum(deviation**2 / np.mean(deviation[1:] ** 2), 1)
+    spread = np.maximum(sd**2 / np.mean(sd[1:] ** 2), 1)
     inflation = 1 + (factor - 1) / spread
     corrected = (scores - bias / np.sqrt(spread)) / np.sqrt(inflation)
     random_skew = _skew(sizes) * cubes / squares**1.5

@@ -3,25 +3,23 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
-from typing import Literal, Self
+from typing import Self
 
 import pandas as pd
 
-from setwise.analyses.enrichment.competitive import priors
+from setwise.analyses.enrichment.enrich.directional import Directional
+from setwise.analyses.enrichment.enrich.mixed import Mixed
+from setwise.analyses.enrichment.enrich.set_test import Alternative, EnrichSettings, SetTest
 from setwise.analyses.enrichment.sampled import SAVED_PARTS, SampledResult
 from setwise.base.errors import InputError, counted
-from setwise.base.options import LEVEL, Side
+from setwise.base.options import LEVEL
 from setwise.data.design import Contrast
-from setwise.inputs.references import Source
 from setwise.output.figures import Components, Directions, Figure, Volcano
 from setwise.output.summary import Figures, SetView
 from setwise.results.result import RowName, directions_of
 from setwise.results.schema import Columns, result_schema
 from setwise.results.set_result import Rerun, group_name, set_name
-from setwise.results.settings import SetSettings
-from setwise.results.walk_result import WalkSettings
 
-Alternative = Literal[Side, "mixed"]
 COLUMNS = "size es nes p_value p_adjusted p_independent inflation higher_in leading_edge"
 #: What the outer level of a table of several groups is called.
 CONTRAST, CELL_TYPE = "contrast", "cell_type"
@@ -33,23 +31,8 @@ def group_of(cell_type: str | None, contrast: str, contrasts: int) -> str:
     return cell_type if contrasts == 1 else f"{cell_type}: {contrast}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class EnrichSettings(SetSettings, WalkSettings):
-    #: Each contrast's weights by class. `None` for a continuous trait.
-    contrast: dict[str, dict[str, float]] | None
-    blocks: str | None
-    covariates: list[str]
-    alternative: Alternative
-    correlation: Source
-    coverage: priors.Coverage = None
-    trend: bool
-    permutations: int
-    draws: int
-    seed: int
-    #: For single cells, the columns of donors, and that of cell types.
-    replicates: list[str]
-    by: str | None
-    min_cells: int
+def set_test_for(alternative: Alternative) -> SetTest:
+    return Mixed() if alternative == "mixed" else Directional()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -82,7 +65,7 @@ class EnrichResult(SampledResult):
         },
     )
     title = "Pathway enrichment"
-    effect, significance, drivers = "nes", "p_adjusted", "leading_edge"
+    effect, significance, _drivers = "nes", "p_adjusted", "leading_edge"
 
     settings: EnrichSettings
     genes: pd.DataFrame
@@ -91,37 +74,41 @@ class EnrichResult(SampledResult):
     components: pd.DataFrame
 
     @property
-    def group_axis(self) -> str:  # type: ignore[override]
+    def _group_axis(self) -> str:  # type: ignore[override]
         return CONTRAST if self.settings.by is None else CELL_TYPE
+
+    @property
+    def _test(self) -> SetTest:
+        return set_test_for(self.settings.alternative)
 
     @property
     def _contrasts(self) -> list[Contrast]:
         return [Contrast(*named) for named in (self.settings.contrast or {}).items()]
 
     @property
-    def directions(self) -> Directions:
-        if self.settings.alternative == "mixed":
-            return Directions("changed in either direction", "less changed than most genes")
+    def _directions(self) -> Directions:
+        if self._test.directions:
+            return self._test.directions
         if len(self.group_names) == 1:
-            return self.ends(self.group_names[0])
+            return self._ends(self.group_names[0])
         references = {contrast.sides[1] for contrast in self._contrasts}
         if len(self._contrasts) > 1 and len(references) == 1:
             return Directions(*(f"{way} than in {min(references)}" for way in ("higher", "lower")))
         if len(self._contrasts) > 1:
             return Directions("higher in the first class", "higher in the second class")
-        return self.ends(None)
+        return self._ends(None)
 
-    def ends(self, group: str | None) -> Directions:
+    def _ends(self, group: str | None) -> Directions:
         contrasts = self._contrasts
         chosen = [one for one in contrasts if f": {group}".endswith(f": {one.name}")] or contrasts
         return directions_of(chosen[0].sides if chosen else None)
 
-    def directions_of(self, rows: pd.DataFrame) -> list[str]:
-        if len(self._contrasts) < 2 or self.settings.alternative == "mixed":
-            return super().directions_of(rows)
+    def _directions_of(self, rows: pd.DataFrame) -> list[str]:
+        if len(self._contrasts) < 2 or self._test.directions:
+            return super()._directions_of(rows)
         return [f"higher in {name}" for name in rows["higher_in"]]
 
-    def without_other_groups(self) -> Self:
+    def _without_other_groups(self) -> Self:
         if not self.group_names:
             return self
         genes, untested = (
@@ -131,18 +118,18 @@ class EnrichResult(SampledResult):
         return replace(self, genes=genes, one_class_only=untested)
 
     @property
-    def subject(self) -> str:
+    def _subject(self) -> str:
         names = [contrast.name for contrast in self._contrasts]
         compared = ", ".join(names) if len(names) <= 3 else f"{len(names)} contrasts"
         return f"{compared} by {self.settings.by}" if self.settings.by and names else compared
 
     @property
-    def compared_classes(self) -> tuple[str, str] | None:
+    def _compared_classes(self) -> tuple[str, str] | None:
         is_one_pair = len(self._contrasts) == 1 and len(self._contrasts[0].weights) == 2
         return self._contrasts[0].sides if is_one_pair else None
 
     @property
-    def draws(self) -> int:
+    def _draws(self) -> int:
         return self.settings.draws
 
     @property
@@ -152,7 +139,7 @@ class EnrichResult(SampledResult):
             calls = is_called.groupby(level=0, sort=False).sum()
             by_contrast = ", ".join(f"{name} ({count:,})" for name, count in calls.items())
             sentences.append(
-                f"Significant sets by {self.group_axis.replace('_', ' ')}: {by_contrast}."
+                f"Significant sets by {self._group_axis.replace('_', ' ')}: {by_contrast}."
             )
         changed = self.genes.index[self.genes["p_adjusted"] < LEVEL].unique(-1)
         if len(changed) and not is_called.any():
@@ -168,36 +155,21 @@ class EnrichResult(SampledResult):
         terms = ["the classes" if settings.contrast else "the trait", *settings.covariates]
         terms += [f"blocks of {settings.blocks}"] if settings.blocks else []
         trend = ", with a prior that follows the mean (Law et al. 2014)" if settings.trend else ""
+        test = self._test.in_words(settings, self._scoring_in_words)
         tested = "; ".join(contrast.in_words for contrast in self._contrasts) or "the trait"
         return (
             f"Each gene was fitted by a linear model of {', '.join(terms)}, and scored by the"
-            f" moderated t (Smyth 2004) for {tested}{trend}. {self._test_in_words()} P-values were"
+            f" moderated t (Smyth 2004) for {tested}{trend}. {test} P-values were"
             " adjusted by the method of Benjamini and Hochberg, for each"
-            f" {self.group_axis.replace('_', ' ')} on its own."
+            f" {self._group_axis.replace('_', ' ')} on its own."
         )
 
-    def _test_in_words(self) -> str:
-        settings = self.settings
-        draws = f"{settings.draws:,}"
-        if settings.alternative == "mixed":
-            return (
-                f"{settings.sizes_in_words} were scored by their genes' mean |t|, with genes in"
-                f" many sets weighed down (Tarca et al. 2012), and compared with {draws} random"
-                f" rotations of the samples (Langsrud 2005; seed {settings.seed})."
-            )
-        text = self.scoring_in_words(
-            settings.sizes_in_words,
-            f"(alternative: {settings.alternative}), and compared with {draws} random sets of each"
-            f" size (seed {settings.seed}), and beyond those by importance sampling.",
-        )
-        return text + priors.test_in_words(settings.correlation, settings.coverage, with_own=True)
-
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         further = {"one_class_only": self.one_class_only, "samples": self.samples}
         further = {name: table for name, table in further.items() if len(table)}
-        return super().named_tables() | {"genes": self.genes, **further}
+        return super()._named_tables() | {"genes": self.genes, **further}
 
-    def samples_of(self, group: str | None) -> pd.Index:
+    def _samples_of(self, group: str | None) -> pd.Index:
         return self._components(group).points.index
 
     def _components(self, group: str | None) -> Components:
@@ -221,35 +193,35 @@ class EnrichResult(SampledResult):
 
     def _volcano(self, group: str | None, sets: Sequence[str] = ()) -> Volcano:
         genes = self.genes if group is None else self.genes.loc[group]
-        title, is_member = f"The genes of {group or self.subject or 'the trait'}", None
+        title, is_member = f"The genes of {group or self._subject or 'the trait'}", None
         if sets:
             is_member = genes.index.isin(self.sets.indexed.named(sets).member_genes)
-            title = "; ".join(self.labels_of(sets)) + (f" [{group}]" if group else "")
+            title = "; ".join(self._labels_of(sets)) + (f" [{group}]" if group else "")
         change = "log2 fold change" if self._contrasts else "Change in log2 for a unit of the trait"
-        return Volcano(genes, title, change, self.ends(group), is_member)
+        return Volcano(genes, title, change, self._ends(group), is_member)
 
     def figures(self, top: int | None = None) -> Figures:
         def strongest_group() -> str | None:
-            return group_name(self.strongest_first().index[0])
+            return group_name(self._strongest_first().index[0])
 
         return super().figures(top) | {
             "volcano": lambda: self._volcano(strongest_group()),
             "samples": lambda: self._components(strongest_group()),
         }
 
-    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+    def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         if kind != "volcano":
-            return super().summary_of_rows(names, kind)
+            return super()._summary_of_rows(names, kind)
         for name in names:
-            self.require_row(name)
+            self._require_row(name)
         if len(groups := set(map(group_name, names))) > 1:
-            raise InputError(f"A volcano plot is of one {self.group_axis}.")
+            raise InputError(f"A volcano plot is of one {self._group_axis}.")
         return self._volcano(groups.pop(), list(map(set_name, names)))
 
-    def set_view(self) -> SetView:
+    def _set_view(self) -> SetView:
         groups: Sequence[str | None] = self.group_names or [None]
         return replace(
-            super().set_view(),
+            super()._set_view(),
             volcanoes={group or "": self._volcano(group) for group in groups},
             samples={group or "": self._components(group) for group in groups},
         )
@@ -259,7 +231,7 @@ class EnrichResult(SampledResult):
             raise InputError(
                 "Other sets cannot be tested on cells. Run enrich on their pseudobulk."
             )
-        if self.settings.correlation == "matrix" or self.settings.alternative == "mixed":
+        if self.settings.correlation == "matrix" or not self._test.stands_alone:
             raise InputError(
                 "Other sets cannot be tested as these were with alternative='mixed', or with a"
                 " matrix as correlation. Pass them to enrich."

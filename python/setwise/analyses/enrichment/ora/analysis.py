@@ -4,14 +4,19 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
 from setwise.analyses.call import INDEPENDENCE, Call
 from setwise.analyses.enrichment.competitive import priors
-from setwise.analyses.enrichment.ora.backgrounds import Background, Named, refuse_whole_background
+from setwise.analyses.enrichment.ora.backgrounds import (
+    Background,
+    Kind,
+    Named,
+    refuse_whole_background,
+)
 from setwise.analyses.enrichment.ora.fisher import ListNoise, overlap_table
 from setwise.base import limits, options
 from setwise.base.arrays import Mask
@@ -58,7 +63,7 @@ _DOWN = re.compile(r"(^|: )down$")
 @dataclass(frozen=True, kw_only=True)
 class OraSettings(SetSettings):
     alternative: Alternative
-    background: Literal["annotated", "given", "tested"]
+    background: Kind
     background_size: int
     only_annotated: bool = False
     correlation: Source = "none"
@@ -83,8 +88,8 @@ class OraResult(SetResult):
         (_with_noise,),
     )
     title = "Over-representation analysis"
-    group_axis = "list"
-    effect, significance, drivers = "odds_ratio", "p_adjusted", "genes"
+    _group_axis = "list"
+    effect, significance, _drivers = "odds_ratio", "p_adjusted", "genes"
 
     settings: OraSettings
     lists: GeneSets
@@ -97,7 +102,7 @@ class OraResult(SetResult):
         return tuple(self.sets.indexed.genes)
 
     @property
-    def directions(self) -> Directions:
+    def _directions(self) -> Directions:
         if any(_DOWN.search(name) for name in self.group_names):
             way = "in" if self.settings.alternative == "greater" else "scarce in"
             return Directions(f"{way} the genes that go up", f"{way} the genes that go down")
@@ -107,7 +112,7 @@ class OraResult(SetResult):
     def _sought(self) -> str:
         return "over-represented" if self.settings.alternative == "greater" else "under-represented"
 
-    def are_down(self, rows: pd.DataFrame) -> Mask:
+    def _are_down(self, rows: pd.DataFrame) -> Mask:
         down = list(filter(_DOWN.search, self.group_names))
         return rows.index.isin(down, level=0) if down else np.zeros(len(rows), bool)
 
@@ -177,11 +182,9 @@ def ora(
     min_size: options.MinSize = 5,
     max_size: options.MaxSize = 500,
     id_map: arguments.IdMap = None,
-    gene_column: options.GeneColumn = None,
-    group_column: options.GroupColumn = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
+    **reading: Unpack[arguments.TableOptions],
 ) -> OraResult:
     """Test which sets hold more of a list of genes than chance would give them.
 
@@ -200,12 +203,13 @@ def ora(
     >>> round(float(result.table.at["low", "p_independent"]), 4)
     0.0088
     """
-    call = Call(locals())
+    call = Call(sets, id_map=id_map, **reading)
+    sizes = call.sizes(min_size, max_size)
     source, reference = as_reference(correlation, ("atlas", "none"), call.notes)
     cutoffs = Cutoffs(max_p_adjusted, min_log_fold)
     given = as_gene_lists(genes, "gene list", call.options, call.notes, cutoffs)
     universe = Background.of(background, given, call, only_annotated=only_annotated)
-    matched = call.match(call.sets(), universe.genes, data="the background")
+    matched = call.match(call.sets(), universe.genes, sizes, data="the background")
     lists = universe.cut(indexed(given.members)).with_details(symbols=matched.details.symbols)
     refuse_whole_background(lists)
     if len(lists) * len(matched) > limits.TABLE_ROWS:
@@ -218,10 +222,10 @@ def ora(
     filled = lists.select(np.flatnonzero(~is_empty))
     spreads = _spreads(filled, given, universe) if reference else dict.fromkeys(filled.names)
     tested = {name: rows.genes for name, rows in given.tested.items()}
-    with call.work() as work:
+    with Work(threads, progress) as work:
         work.bar.start("Lists", len(filled))
         test = _Test(reference, alternative, work, call.notes)
-        if universe.is_of_tested and len(set(map(digest, tested.values()))) > 1:
+        if universe.kind == "tested" and len(set(map(digest, tested.values()))) > 1:
             table = test.each_on_its_own(
                 filled, universe.cut(indexed(tested)), matched, spreads, min_size
             )
@@ -231,7 +235,11 @@ def ora(
     call.digests.update(reference.digests if reference else {})
     if reference is None:
         call.notes.append(INDEPENDENCE)
-    call.settle(
+    settings = OraSettings(
+        **sizes.as_dict(),
+        alternative=alternative,
+        background=universe.kind,
+        only_annotated=universe.only_annotated,
         background_size=len(universe.genes),
         correlation=source,
         coverage=test.coverage,
@@ -242,7 +250,7 @@ def ora(
         table=naming.described(
             table.droplevel(0) if None in given.members else table, matched.details
         ),
-        settings=call.settings(OraSettings),
+        settings=settings,
         provenance=call.provenance(),
         notes=call.notes,
         sets=GeneSets.of(matched),

@@ -18,6 +18,7 @@ from setwise.inputs.rankings.hits import Lists, TestedRows
 from setwise.inputs.rankings.lists import as_background
 
 Named = Literal["annotated", "measured and annotated"]
+Kind = Literal["annotated", "given", "tested"]
 
 #: A list that holds more of a large background than this was never picked from it.
 _MOST_PICKED, _LARGE = 0.9, 100
@@ -30,35 +31,33 @@ class Background:
     names: Ids
     places: Integers
     call: Call
+    kind: Kind
+    only_annotated: bool
     #: The table of results that it was given as, if it was.
     table: TestedRows | None = None
-    #: Whether it is the genes that the lists' own table tested.
-    is_of_tested: bool = False
 
     @classmethod
     def of(cls, given: object, lists: Lists, call: Call, *, only_annotated: bool) -> Self:
         word, table = given if isinstance(given, str) else None, None
         if word == "annotated":
             genes = call.sets().member_genes
-            return cls(genes, genes, np.arange(len(genes)), call)
-        if is_of_tested := given is None or word == "measured and annotated":
+            return cls(genes, genes, np.arange(len(genes)), call, "annotated", only_annotated)
+        kind: Kind = "tested" if given is None or word == "measured and annotated" else "given"
+        if kind == "tested":
             names = _tested(lists)
-            call.settle(background="tested")
         else:
             options = replace(call.options, group_column=None)
             names, table = as_background(given, "background", options, call.notes)
-            call.settle(background="given")
         names = ids.distinct(_mapped(names, call))
         places, genes = pd.factorize(call.options.united(names))
         if len(genes) < len(names):
             call.notes.append(f"The background's {len(names):,} ids are {len(genes):,} genes.")
-        if only_annotated or word == "measured and annotated":
-            is_annotated = call.match(call.sets(), genes, of_any_size=True).is_member
+        if only_annotated := only_annotated or word == "measured and annotated":
+            is_annotated = call.match(call.sets(), genes, None).is_member
             call.notes.dropped(genes[~is_annotated], "gene", "of the background, as in no set")
-            call.settle(only_annotated=True)
             kept = np.where(is_annotated, np.cumsum(is_annotated) - 1, -1)
             genes, places = genes[is_annotated], kept[places]
-        return cls(genes, names, places, call, table, is_of_tested)
+        return cls(genes, names, places, call, kind, only_annotated, table)
 
     def cut(self, lists: IndexedSets) -> IndexedSets:
         """The lists, as places in `genes`."""

@@ -1,19 +1,20 @@
 """Weighted gene set enrichment analysis (Subramanian et al. 2005)."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from setwise import _core
-from setwise.analyses.call import Call
+from setwise.analyses.call import Call, labels_and_sets
 from setwise.analyses.enrichment.permutation.result import (
     PermutedSetResult,
     PermutedSetSettings,
 )
 from setwise.analyses.enrichment.permutation.test import (
+    Asked,
     Convention,
     Metric,
     NullKind,
@@ -28,8 +29,10 @@ from setwise.data import ids
 from setwise.engine import statistics
 from setwise.engine.null import Null, RunningSum, Scales
 from setwise.engine.walk import Walk
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.sets.gene_sets import GeneSets
+from setwise.inputs.study import ExpressionOrStudy
 from setwise.results.schema import result_schema
 from setwise.results.set_result import Rerun, set_table
 
@@ -52,7 +55,7 @@ class GseaResult(PermutedSetResult):
         "gsea", "size es nes p_value p_adjusted fdr fwer higher_in peak leading_edge", SAVED_PARTS
     )
     title = "Gene set enrichment analysis"
-    effect, significance, drivers = "nes", "fdr", "leading_edge"
+    effect, significance, _drivers = "nes", "fdr", "leading_edge"
 
     settings: GseaSettings
 
@@ -84,7 +87,7 @@ class GseaResult(PermutedSetResult):
 
 @public
 def gsea(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     sets: arguments.SetsAfterLabels = None,
     *,
@@ -102,19 +105,10 @@ def gsea(
     seed: options.Seed = 0,
     min_size: options.MinSize = 15,
     max_size: options.MaxSize = 500,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    label_column: options.LabelColumn = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    allow_cells: options.AllowCells = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.StudyOptions],
 ) -> GseaResult:
     """Test which sets lie towards either end of the genes' ranking by a phenotype.
 
@@ -134,10 +128,14 @@ def gsea(
     >>> result.table.loc["granulocyte migration", "higher_in"]
     'AML'
     """
-    call = Call(locals())
-    test = PermutationTest(call)
-    matched = test.matched_sets()
-    with call.work() as work:
+    labels, sets = labels_and_sets(expression, labels, sets)
+    call = Call(sets, **reading)
+    sizes = call.sizes(min_size, max_size)
+    study = call.study(expression, labels, blocks, covariates, as_broad=convention == "broad")
+    asked = Asked(metric=metric, sd_floor=sd_floor, null=null, permutations=permutations, seed=seed)
+    test = PermutationTest(call, study, contrast, replace(asked, convention=convention))
+    matched = test.matched_sets(sizes)
+    with Work(threads, progress, executor) as work:
         drawn = test.null(RunningSum(matched.members, weight), work)
         walk = Walk.of(drawn.scores, matched, weight, join_ties=False)
         found = walk.enrichment(work.runner, "two-sided")
@@ -149,11 +147,16 @@ def gsea(
     is_tied = columns.pop("is_at_floor") & (convention != "broad")
     is_called = columns["fdr"] < options.LEVEL
     is_tied &= is_called if is_called.any() else True
-    call.settle(tied=int(is_tied.sum()))
     order = np.lexsort((-np.abs(np.where(is_tied, found.es, columns["nes"])), ~is_tied))
     return GseaResult(
         table=set_table(matched, columns, order),
-        settings=call.settings(GseaSettings),
+        settings=GseaSettings(
+            **sizes.as_dict(),
+            **test.settings(drawn).as_dict(),
+            weight=weight,
+            convention=convention,
+            tied=int(is_tied.sum()),
+        ),
         provenance=call.provenance(),
         notes=call.notes,
         sets=GeneSets.of(walk.sets),

@@ -2,17 +2,23 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
-from setwise.analyses.call import Call
+from setwise.analyses.call import Call, labels_and_sets
 from setwise.analyses.enrichment.permutation.result import (
     PermutedSetResult,
     PermutedSetSettings,
 )
-from setwise.analyses.enrichment.permutation.test import Metric, NullKind, PermutationTest, SdFloor
+from setwise.analyses.enrichment.permutation.test import (
+    Asked,
+    Metric,
+    NullKind,
+    PermutationTest,
+    SdFloor,
+)
 from setwise.analyses.enrichment.sampled import SAVED_PARTS
 from setwise.base import options
 from setwise.base.arrays import Floats, largest_first
@@ -24,6 +30,7 @@ from setwise.engine.walk import Walk, step_unit
 from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.sets.gene_sets import GeneSets
+from setwise.inputs.study import ExpressionOrStudy
 from setwise.output.figures import NullMaxima
 from setwise.output.summary import Figures
 from setwise.results.result import RowName
@@ -48,7 +55,7 @@ class MaxEsResult(PermutedSetResult):
     )
     title = "Test of the maximum enrichment score"
     effect, significance = "es", "fwer"
-    in_steps_of_2003 = True
+    _in_steps_of_2003 = True
 
     settings: MaxEsSettings
     null_maxima: Floats
@@ -68,8 +75,8 @@ class MaxEsResult(PermutedSetResult):
         settings, score = self.settings, self.table["es"].iloc[0]
         verdict = "more than" if self.p_value < LEVEL else "no more than"
         return settings.too_small(1 if settings.alternative == "greater" else 2) or (
-            f"{self.label(self.top_set)} scores highest of {len(self.table):,} sets, with its genes"
-            f" {self.directions.of(score)} (ES {score:.1f}). That is {verdict} the best set"
+            f"{self._label(self.top_set)} scores highest of {len(self.table):,} sets, with its"
+            f" genes {self._directions.of(score)} (ES {score:.1f}). That is {verdict} the best set"
             f" reaches if no gene is related to the phenotype (global p = {self.p_value:.4g})."
         )
 
@@ -84,8 +91,8 @@ class MaxEsResult(PermutedSetResult):
         )
 
     def driving_genes(self, name: RowName) -> tuple[str, ...]:
-        self.require_row(name)
-        walk = self.walk([set_name(name)])
+        self._require_row(name)
+        walk = self._walk([set_name(name)])
         return walk.enrichment(Work(1).runner, self.settings.alternative).leading_edge[0]
 
     def figures(self, top: int | None = None) -> Figures:
@@ -99,7 +106,7 @@ class MaxEsResult(PermutedSetResult):
 
 @public
 def max_es(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     sets: arguments.SetsAfterLabels = None,
     *,
@@ -119,19 +126,10 @@ def max_es(
     seed: options.Seed = 0,
     min_size: options.MinSize = 15,
     max_size: options.MaxSize = 500,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    label_column: options.LabelColumn = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    allow_cells: options.AllowCells = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.StudyOptions],
 ) -> MaxEsResult:
     """Test whether the best of all sets is nearer the top of the ranking than chance would put it.
 
@@ -142,18 +140,30 @@ def max_es(
     -------
     MaxEsResult
         By set, highest score first: `size es p_value fwer`.
+
+    Examples
+    --------
+    >>> from setwise import example, read_study
+    >>> study = read_study(example.EXPRESSION, example.SAMPLES, id_map=example.PROBES)
+    >>> result = max_es(study, example.SETS, contrast=("AML", "ALL"))
     """
-    call = Call(locals())
-    test = PermutationTest(call)
+    labels, sets = labels_and_sets(expression, labels, sets)
+    call = Call(sets, **reading)
+    sizes, study = (
+        call.sizes(min_size, max_size),
+        call.study(expression, labels, blocks, covariates),
+    )
+    asked = Asked(metric=metric, sd_floor=sd_floor, null=null, permutations=permutations, seed=seed)
+    test = PermutationTest(call, study, contrast, asked)
     classes = test.study.phenotype.classes
     if classes and contrast is None and alternative == "greater":
         raise InputError(
             f"max_es is one-sided, so needs a contrast: {classes!r} looks for sets that are higher"
             f" in {classes[0]!r}. Or pass alternative='two-sided'."
         )
-    matched = test.matched_sets()
+    matched = test.matched_sets(sizes)
     unit = step_unit(matched.sizes, len(test.genes))
-    with call.work() as work:
+    with Work(threads, progress, executor) as work:
         drawn = test.null(RunningSum(matched.members, 0, alternative), work)
         walk = Walk.of(drawn.scores, matched, 0, join_ties=False)
         es = walk.enrichment(work.runner, alternative).es * unit
@@ -162,7 +172,9 @@ def max_es(
     columns = {"es": es, "p_value": drawn.p_value(hits), "fwer": drawn.p_value(tally.largest)}
     return MaxEsResult(
         table=set_table(matched, columns, largest_first(es)),
-        settings=call.settings(MaxEsSettings),
+        settings=MaxEsSettings(
+            **sizes.as_dict(), **test.settings(drawn).as_dict(), alternative=alternative
+        ),
         provenance=call.provenance(),
         notes=call.notes,
         sets=GeneSets.of(walk.sets),

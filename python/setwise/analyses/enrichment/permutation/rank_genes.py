@@ -1,7 +1,7 @@
 """Permutation tests of single genes, and SAM (Tusher et al. 2001)."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from setwise.analyses.call import Call
 from setwise.analyses.enrichment.permutation.test import (
     METRIC_HELP,
+    Asked,
     PermutationSettings,
     PermutationTest,
     SdFloor,
@@ -25,6 +26,7 @@ from setwise.engine.null import EachGene, Scales
 from setwise.engine.scoring import CentredTwoClassMetric, LinearMetric, SampleNull, Scoring
 from setwise.engine.work import Work
 from setwise.inputs import arguments
+from setwise.inputs.study import ExpressionOrStudy
 from setwise.output.figures import GeneScores, NullMaxima
 from setwise.output.summary import Figures
 from setwise.results.naming import by_symbol
@@ -48,6 +50,7 @@ class RankGenesResult(Result):
         "rank_genes", "score p_value p_adjusted fwer", {"null_maxima": np.ndarray}
     )
     title = "Tests of single genes"
+    significance = "fdr"
 
     settings: RankGenesSettings
     null_maxima: Floats
@@ -85,7 +88,7 @@ class RankGenesResult(Result):
 
 @public
 def rank_genes(
-    expression: arguments.Expression,
+    expression: ExpressionOrStudy,
     labels: arguments.Labels = None,
     *,
     contrast: arguments.Contrast = None,
@@ -104,19 +107,10 @@ def rank_genes(
     ] = "labels",
     permutations: options.Permutations = 1000,
     seed: options.Seed = 0,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    label_column: options.LabelColumn = None,
-    sample_column: options.SampleColumn = None,
-    scale: options.GivenScale = None,
-    allow_cells: options.AllowCells = False,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.StudyOptions],
 ) -> RankGenesResult:
     """Test each gene for a difference between the classes, in either direction.
 
@@ -127,18 +121,31 @@ def rank_genes(
     RankGenesResult
         By gene, largest |score| first: `score p_value p_adjusted fwer fdr`. `p_adjusted` is the
         `fdr`, from the null scores of all genes.
+
+    Examples
+    --------
+    >>> from setwise import example, read_study
+    >>> study = read_study(example.EXPRESSION, example.SAMPLES, id_map=example.PROBES)
+    >>> top = rank_genes(study, contrast=("AML", "ALL")).table.head()
     """
-    call = Call(locals())
-    if metric == "sam":
+    call = Call(**reading)
+    asked = Asked(
         # SAM's statistic is a t, whose fudge factor is found from the plain one.
-        call.settle(metric="t")
-    test = PermutationTest(call, "welch_t")
+        metric="t" if metric == "sam" else metric,
+        sd_floor=sd_floor,
+        null=null,
+        permutations=permutations,
+        seed=seed,
+        plain_metric="welch_t",
+    )
+    test = PermutationTest(
+        call, call.study(expression, labels, blocks, covariates), contrast, asked
+    )
     if metric is None and test.study.phenotype.classes and test.study.design.is_plain:
         test.scoring = _with_even_noise(test.scoring, call.notes)
-    with call.work() as work:
+    with Work(threads, progress, executor) as work:
         if metric == "sam":
             test.scoring = replace(test.scoring, fudge=_fudge_factor(test.scoring, work))
-            call.settle(metric="sam", fudge_factor=test.scoring.fudge)
         drawn = test.null(EachGene(), work)
         tally, maxima = drawn.run(Scales(np.ones((len(test.genes), 2))), "largest")
     p_value = drawn.p_value(tally.above + tally.below)
@@ -151,9 +158,12 @@ def rank_genes(
         "fdr": fdr,
     }
     table = pd.DataFrame(columns, index=ids.index(test.genes, "gene"))
+    settings = RankGenesSettings(**test.settings(drawn).as_dict())
+    if metric == "sam":
+        settings = replace(settings, metric="sam", fudge_factor=test.scoring.fudge)
     return RankGenesResult(
         table=call.with_symbols(table.iloc[largest_first(drawn.scores)]),
-        settings=call.settings(RankGenesSettings),
+        settings=settings,
         provenance=call.provenance(),
         notes=call.notes,
         null_maxima=maxima.astype(np.float64),

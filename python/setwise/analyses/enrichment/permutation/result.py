@@ -20,13 +20,13 @@ class PermutedSetResult(SampledResult):
     settings: PermutedSetSettings
 
     @property
-    def directions(self) -> Directions:
+    def _directions(self) -> Directions:
         return directions_of(self.settings.contrast)
 
     @property
-    def compared_classes(self) -> tuple[str, str] | None:
+    def _compared_classes(self) -> tuple[str, str] | None:
         return self.settings.contrast
 
     @property
-    def draws(self) -> int:
+    def _draws(self) -> int:
         return self.settings.draws

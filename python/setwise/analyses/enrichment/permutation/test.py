@@ -9,7 +9,7 @@ import pandas as pd
 from setwise.analyses.call import INDEPENDENCE, Call
 from setwise.base.arrays import Ids, Mask
 from setwise.base.declarations import Help, Within
-from setwise.base.errors import InputError, counted, listed
+from setwise.base.errors import InputError, OptionError, counted, listed
 from setwise.base.notes import Notes
 from setwise.base.options import LEVEL
 from setwise.data import ids
@@ -22,7 +22,8 @@ from setwise.engine.scoring import Scoring
 from setwise.engine.statistics import smallest_p
 from setwise.engine.work import Work
 from setwise.inputs.samples.design import with_category_as_blocks
-from setwise.results.settings import Settings
+from setwise.inputs.study import Study, comparison_of
+from setwise.results.settings import SetSettings, Settings
 
 METRIC_HELP = Help(
     "How to score each gene. The default is signal-to-noise for two plain classes (Welch's t in"
@@ -40,7 +41,7 @@ NullKind = Annotated[
 SdFloor = Annotated[
     float | None,
     Within(0, 100),
-    Help("Raise each deviation to this share of its class's mean. The default is 0."),
+    Help("Raise each standard deviation to this share of its class's mean. The default is 0."),
 ]
 Convention = Literal["setwise", "broad"]
 
@@ -93,7 +94,7 @@ class PermutationSettings(Settings):
         compared = " over ".join(self.contrast or ["a continuous phenotype"])
         clauses = [f"Genes were scored by {_METRICS_IN_WORDS[self.metric]} for {compared}"]
         if self.sd_floor:
-            clauses.append(f"with deviations no lower than {self.sd_floor:g} of the mean")
+            clauses.append(f"with standard deviations no lower than {self.sd_floor:g} of the mean")
         if self.covariates:
             clauses.append(f"adjusted for {', '.join(self.covariates)}")
         if self.blocks:
@@ -109,7 +110,7 @@ class PermutationSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Asked(Settings):
+class Asked:
     """The call's own words, before its study settles the defaults."""
 
     metric: scorings.Metric | None
@@ -118,37 +119,50 @@ class _Asked(Settings):
     permutations: int
     seed: int
     convention: Convention = "setwise"
+    #: The default metric for two classes and nothing else.
+    plain_metric: scorings.Metric = "signal_to_noise"
 
 
 class PermutationTest:
-    """A call's study, checked and ready for the engine."""
+    """A study, checked and ready for the engine."""
 
-    def __init__(self, call: Call, plain_metric: scorings.Metric = "signal_to_noise") -> None:
-        """`plain_metric` is the default for two classes and nothing else."""
-        asked = call.settings(_Asked)
+    def __init__(self, call: Call, study: Study, contrast: object, asked: Asked) -> None:
         correlates = asked.metric in get_args(scorings.Correlation)
-        self._call = call
-        self.study = call.study(continuous=True if correlates else None)
-        self.scoring = _scoring(self.study, asked, plain_metric, call.notes)
+        self.study = comparison_of(study, contrast, call.options, continuous=correlates or None)
+        call.notes.extend(self.study.notes)
+        self.scoring = _scoring(self.study, asked, call.notes)
         #: In the engine's order.
         self.genes = self.study.genes[self.scoring.rows]
         _check_metric(self.scoring, self.genes, call.notes)
-        call.settle(metric=self.scoring.metric, sd_floor=self.scoring.sd_floor)
         call.digests.update(self.study.digests)
+        self._call = call
 
-    def matched_sets(self) -> IndexedSets:
-        return self._call.match(self._call.sets(), self.genes, samples=self.study.matrix.samples)
+    def matched_sets(self, sizes: SetSettings) -> IndexedSets:
+        return self._call.match(
+            self._call.sets(), self.genes, sizes, samples=self.study.matrix.samples
+        )
 
     def null(self, statistic: Statistic, work: Work) -> Null:
         null = Null(self.scoring, statistic, work)
         null.note_resolution(self._call.notes)
-        self._call.settle(draws=null.draws, enumerated=null.enumerated)
         return null
 
+    def settings(self, drawn: Null) -> PermutationSettings:
+        return PermutationSettings(
+            contrast=self.study.phenotype.classes,
+            metric=self.scoring.metric,
+            sd_floor=self.scoring.sd_floor,
+            blocks=self.study.design.block_name,
+            covariates=list(self.study.design.covariate_names),
+            null=self.scoring.null,
+            permutations=self.scoring.permutations,
+            seed=self.scoring.seed,
+            draws=drawn.draws,
+            enumerated=drawn.enumerated,
+        )
 
-def _scoring(
-    study: Comparison, asked: _Asked, plain_metric: scorings.Metric, notes: Notes
-) -> Scoring:
+
+def _scoring(study: Comparison, asked: Asked, notes: Notes) -> Scoring:
     metric, sd_floor, broad = asked.metric, asked.sd_floor, asked.convention == "broad"
     if metric is None and asked.null == "rotation":
         # Rotation is for few samples, whose plain t is led by the genes that happen not to vary.
@@ -156,7 +170,7 @@ def _scoring(
     elif metric is None and not study.design.is_plain:
         metric = "t"
     elif metric is None:
-        metric = plain_metric if study.phenotype.classes else "pearson"
+        metric = asked.plain_metric if study.phenotype.classes else "pearson"
     if sd_floor is None:
         sd_floor = _BROAD_SD_FLOOR if broad and metric in ("signal_to_noise", "welch_t") else 0.0
     file_order = np.arange(len(study.genes), dtype=np.uint32)
@@ -223,7 +237,9 @@ def _check_metric(scoring: Scoring, genes: Ids, notes: Notes) -> None:
     if scoring.metric == "spearman" and scoring.null == "rotation":
         raise InputError("Ranks cannot be rotated. Use metric='pearson', or null='labels'.")
     if scoring.is_linear and scoring.sd_floor:
-        raise InputError("sd_floor applies only to two plain classes. Try metric='moderated_t'.")
+        raise OptionError(
+            "sd_floor", "applies only to two plain classes. Try metric='moderated_t'."
+        )
     if scoring.metric in ("ratio", "log2_ratio"):
         _require_positive_means(scoring, genes)
     elif scoring.sd_floor and scoring.metric != "difference":
@@ -253,7 +269,7 @@ def _warn_of_floor(scoring: Scoring, notes: Notes) -> None:
     ]
     if (share := np.mean(floored)) > 0.5:
         notes.warn(
-            f"sd_floor={scoring.sd_floor} replaces the deviation of {share:.0%} of genes, so"
-            " the ranking all but ignores their noise. It suits unlogged intensities; on logged"
-            " values, use sd_floor=0."
+            f"sd_floor={scoring.sd_floor} replaces the standard deviation of {share:.0%} of"
+            " genes, so the ranking all but ignores their noise. It suits unlogged intensities; on"
+            " logged values, use sd_floor=0."
         )

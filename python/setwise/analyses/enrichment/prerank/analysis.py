@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Unpack
 
 import numpy as np
 
@@ -25,11 +25,12 @@ from setwise.analyses.enrichment.prerank.result import (
 from setwise.base import checks, options
 from setwise.base.arrays import Floats
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError
+from setwise.base.errors import InputError, OptionError
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
+from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.rankings.reading import Ranking, as_rankings
 from setwise.inputs.references import Reference, as_reference
@@ -89,15 +90,10 @@ def prerank(
     min_size: options.WeightedMinSize = None,
     max_size: options.WeightedMaxSize = None,
     id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    gene_column: options.GeneColumn = None,
-    group_column: options.GroupColumn = None,
-    sheet: options.Sheet = None,
-    score_column: options.ScoreColumn = None,
-    allow_cut: options.AllowCut = False,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.RankingOptions],
 ) -> PrerankResult:
     """Test which sets lie towards either end of a ranking, with accurate tiny p-values.
 
@@ -109,8 +105,14 @@ def prerank(
     PrerankResult
         By set, or by (ranking, set), smallest p-value first: `size es nes p_value log2_error
         p_adjusted peak leading_edge p_independent inflation`.
+
+    Examples
+    --------
+    >>> from setwise import enrich, example
+    >>> genes = enrich(example.EXPRESSION, example.SAMPLES, "hallmark", id_map=example.PROBES).genes
+    >>> result = prerank(genes, "reactome")
     """
-    call = Call(locals())
+    call = Call(sets, id_map=id_map, **reading)
     collection, notes = call.weighted_sets(), call.notes
     source, reference = as_reference(correlation, ("atlas", "none"), notes)
     rankings = {
@@ -118,7 +120,12 @@ def prerank(
         for name, one in as_rankings(ranking, call.options, notes).items()
     }
     spreads = {name or SOLE: one.spread.mean for name, one in rankings.items()}
-    call.settle(
+    settings = PrerankSettings(
+        **call.sizes(min_size, max_size).as_dict(),
+        weight=weight,
+        alternative=alternative,
+        permutations=permutations,
+        seed=seed,
         halves=_checked_halves(halves),
         join_ties=weight == 0,
         draws=permutations * SETS_PER_PERMUTATION,
@@ -126,7 +133,6 @@ def prerank(
         spread={} if reference is None else spreads,
         of_cells=any(one.of_cells for one in rankings.values()),
     )
-    settings = call.settings(PrerankSettings)
     for name, one in rankings.items():
         _check_scores(name, one.scores.to_numpy(), settings, notes)
         if reference and not one.spread.bands.any():
@@ -134,7 +140,7 @@ def prerank(
                 "The genes' means were not used, so sets of abundant genes may stand out more than"
                 " they should. A whole table of results has them, as baseMean or AveExpr."
             )
-    with call.work() as work:
+    with Work(threads, progress, executor) as work:
         work.bar.start("Random sets", None)
         plan = _Plan(collection, settings, reference, call.options.translate)
         parts = list(work.map(_test_ranking, plan, rankings.values(), lambda _: settings.draws))
@@ -142,7 +148,7 @@ def prerank(
     if None not in rankings:
         genes = ids.distinct(np.concatenate([one.scores.index for one in rankings.values()]))
         by_name = dict(zip(map(str, rankings), parts, strict=True))
-        whole = stacked(by_name, "ranking", call.match(collection, genes, of_any_size=True))
+        whole = stacked(by_name, "ranking", call.match(collection, genes, None))
     notes.extend(whole.notes)
     if reference is None:
         notes.append(INDEPENDENCE)
@@ -182,7 +188,7 @@ def _checked_halves(halves: tuple[str, str] | None) -> tuple[str, str] | None:
         return None
     up, down = map(str, checks.several("halves", halves, 2))
     if up == down or not (up and down):
-        raise InputError(f"halves must be two endings, such as ('_UP', '_DN'), not {halves!r}.")
+        raise OptionError("halves", f"must be two endings, such as ('_UP', '_DN'), not {halves!r}.")
     return up, down
 
 

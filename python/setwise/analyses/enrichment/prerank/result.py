@@ -76,23 +76,23 @@ class PrerankResult(WalkResult):
         (_with_noise,),
     )
     title = "Preranked enrichment analysis"
-    group_axis = "ranking"
-    effect, significance, drivers = "nes", "p_adjusted", "leading_edge"
+    _group_axis = "ranking"
+    effect, significance, _drivers = "nes", "p_adjusted", "leading_edge"
 
     settings: PrerankSettings
     #: Of a single ranking, to test other sets alike.
     noise: dict[str, Any]
 
     @property
-    def halves(self) -> tuple[str, str] | None:
+    def _halves(self) -> tuple[str, str] | None:
         return self.settings.halves
 
     @property
-    def joins_ties(self) -> bool:
+    def _joins_ties(self) -> bool:
         return self.settings.join_ties
 
     @property
-    def draws(self) -> int:
+    def _draws(self) -> int:
         return self.settings.draws
 
     @property
@@ -120,7 +120,7 @@ class PrerankResult(WalkResult):
         corrected = priors.test_in_words(settings.correlation, settings.coverage, with_own=False)
         halves = " A set of two halves took the p-value of the weaker." if settings.halves else ""
         tails = "importance sampling" + ", or exactly where no scores tie" * (settings.weight == 0)
-        scoring = self.scoring_in_words(
+        scoring = self._scoring_in_words(
             settings.sizes_in_words,
             f"with weight {settings.weight:g} (alternative: {settings.alternative}), and compared"
             f" with {settings.draws:,} random sets of each size (seed {settings.seed}). Smaller"

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,7 @@ from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.cells.blocks import Cells, Use
 from setwise.inputs.expression.single_cells import likely_cell_types
+from setwise.inputs.study import Study
 from setwise.results import naming
 
 _FEW_GENES = 5
@@ -41,10 +42,10 @@ _FEW_GENES = 5
 @public
 def score_samples(
     expression: Annotated[
-        arguments.Expression,
+        arguments.MatrixLike | Study,
         Help(
-            "Genes in rows and samples in columns: a path, DataFrame or AnnData. An AnnData may be"
-            " sparse, backed or in Dask; it is read a block at a time.",
+            "Genes in rows and samples in columns: a path, DataFrame, `Study` or AnnData. That may"
+            " be sparse, backed or in Dask; it is read a block at a time.",
             command="Genes in rows and samples in columns, or an h5ad file.",
         ),
     ],
@@ -67,16 +68,10 @@ def score_samples(
     by: By = None,
     min_size: options.MinSize = 1,
     max_size: options.WeightedMaxSize = None,
-    id_map: arguments.IdMap = None,
-    duplicates: options.Duplicates = None,
-    scale: options.GivenScale = None,
-    layer: options.Layer = None,
-    gene_column: options.GeneColumn = None,
-    sample_columns: options.SampleColumns = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
     executor: options.Cluster = None,
+    **reading: Unpack[arguments.ExpressionOptions],
 ) -> SampleScores:
     """Score each set in each sample or cell.
 
@@ -84,25 +79,35 @@ def score_samples(
     -------
     SampleScores
         A row for each set, and a column for each sample.
+
+    Examples
+    --------
+    >>> from setwise import example
+    >>> scores = score_samples(example.EXPRESSION, "hallmark", id_map=example.PROBES)
     """
-    call = Call(locals())
+    call = Call(sets, **reading)
+    sizes = call.sizes(min_size, max_size)
+    source: object = expression
+    if isinstance(expression, Study):
+        source = replace(call.study(expression, None).rows, annotations=expression.sheet)
+        call.notes.extend(expression.notes)
     collection = _usable_by(method, call.weighted_sets())
     use: Use = "ranks" if method in BY_RANKS else "fits" if method == "ulm" else "compares"
-    with ExitStack() as files, call.work() as work:
-        cells = Cells(expression, call.options, call.notes, files, use)
+    with ExitStack() as files, Work(threads, progress, executor) as work:
+        cells = Cells(source, call.options, call.notes, files, use)
         if by is not None:
-            call.settle(by=column_of(cells.annotations, by))
+            by = column_of(cells.annotations, by)
         elif len(cells.samples) > MANY_SAMPLES:
-            call.settle(by=likely_cell_types(cells.annotations))
+            by = likely_cell_types(cells.annotations)
         work.bar.start("Samples", len(cells.samples))
         moments, usable = None, np.ones(len(cells.genes), bool)
         if use == "compares":
             moments = _moments(cells, method, call.notes)
-            usable = moments.deviation > 0
+            usable = moments.sd > 0
         elif use == "fits":
             usable = cells.detected()
             call.notes.dropped(cells.genes[~usable], "gene", "that are 0 in every sample")
-        matched = call.match(collection, cells.genes[usable], samples=cells.samples)
+        matched = call.match(collection, cells.genes[usable], sizes, samples=cells.samples)
         matched = matched.in_order_of(collection)
         given = collection.named(matched.names)
         is_thin = (matched.sizes < _FEW_GENES) & (matched.sizes < given.sizes)
@@ -135,7 +140,9 @@ def score_samples(
     index = ids.index(matched.names, "set")
     return SampleScores(
         table=pd.DataFrame(scores.T, index, ids.index(cells.samples, "sample"), copy=False),
-        settings=call.settings(SampleScoreSettings),
+        settings=SampleScoreSettings(
+            **sizes.as_dict(), method=method, top_share=top_share, max_rank=max_rank, by=by
+        ),
         provenance=call.provenance(),
         notes=call.notes,
         sizes=pd.Series(matched.sizes, index, name="size"),
@@ -164,16 +171,16 @@ def _ucell(matched: IndexedSets, given: IndexedSets, max_rank: int) -> Ucell:
 
 
 def _moments(cells: Cells, method: Method, notes: Notes) -> Moments:
-    """With a deviation of 0 for each gene that the method cannot use."""
+    """With a standard deviation of 0 for each gene that the method cannot use."""
     if method == "gsva":
         limits.check_matrix("For GSVA, the dense matrix", len(cells.genes), len(cells.samples))
     moments = sample_scores.moments_of(cells.blocks(), len(cells.genes))
     reason = "that do not vary"
     if method == "gsva":
-        moments.deviation[moments.present < len(cells.samples)] = 0
+        moments.sd[moments.present < len(cells.samples)] = 0
         reason += " or have missing values"
-    notes.dropped(cells.genes[moments.deviation == 0], "gene", reason)
-    if not moments.deviation.any():
+    notes.dropped(cells.genes[moments.sd == 0], "gene", reason)
+    if not moments.sd.any():
         raise InputError(f"method={method!r} needs genes that vary across samples.")
     return moments
 

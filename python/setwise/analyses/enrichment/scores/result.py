@@ -101,7 +101,7 @@ class SampleScores(Result):
     embeddings: dict[str, Any]
 
     @property
-    def kind_of_rows(self) -> str:  # type: ignore[override]
+    def _kind_of_rows(self) -> str:  # type: ignore[override]
         return "box" if self.settings.by else "heat_map"
 
     @public
@@ -174,11 +174,11 @@ class SampleScores(Result):
             return f"{text} Genes that were 0 in every sample took no part."
         return f"{text} A sample's score {cohort} on the other samples."
 
-    def named_tables(self) -> dict[str, pd.DataFrame]:
+    def _named_tables(self) -> dict[str, pd.DataFrame]:
         tables = {"table": self.table} | ({} if self.names.empty else {"names": self.names})
         return tables | ({"means": self.means} if self.settings.by else {})
 
-    def shown_table(self) -> pd.DataFrame:
+    def _shown_table(self) -> pd.DataFrame:
         shown = self.table.iloc[:, :_SAMPLES_SHOWN]
         if self.settings.by:
             shown = self.means.iloc[:, :_GROUPS_SHOWN]
@@ -196,10 +196,10 @@ class SampleScores(Result):
             figures["box"] = lambda: self._boxes(self._most_varied(1))
         return figures
 
-    def figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
-        return self.summary_of_rows(names, self.kind_of_rows)
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
+        return self._summary_of_rows(names, self._kind_of_rows)
 
-    def summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+    def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         if unknown := [name for name in names if name not in self.table.index]:
             raise InputError(
                 f"{listed(unknown)} is not among the sets {listed(self.table.index, 3)}."
