@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from setwise.base.arrays import Floats, Integers, Mask
+from setwise.base.arrays import Floats, Integers, Mask, Places
 from setwise.data.matrix import standardise
 
 
@@ -33,6 +33,6 @@ class Loadings:
     def known(self) -> Mask:
         return self.row_of >= 0
 
-    def of_genes(self, places: Integers) -> Self:
+    def of_genes(self, places: Places) -> Self:
         """A place of -1 gives a gene that is not known."""
         return replace(self, row_of=np.append(self.row_of, -1)[places])

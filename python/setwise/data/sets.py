@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,12 +24,6 @@ def encode(sizes: ArrayLike, members: ArrayLike) -> _core.Sets:
     """Sets of the given sizes, from their members end to end."""
     offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     return _core.Sets(offsets, np.asarray(members, dtype=np.uint32))
-
-
-def numbered(lists: Sequence[Sequence[Any]]) -> tuple[_core.Sets, Ids]:
-    """Lists as sets of places among their distinct items, and those items."""
-    places, items = ids.numbered(ids.array(chain.from_iterable(lists)))
-    return encode(list(map(len, lists)), places), items
 
 
 def decode(sets: _core.Sets, genes: Ids) -> Ids:
@@ -95,7 +88,7 @@ class IndexedSets:
         """From genes by name. Ids are cleaned, and blanks and repeats within a set are dropped."""
         lists = [as_members(name, genes) for name, genes in sets.items()]
         try:
-            members, spellings = numbered(lists)
+            members, spellings = _core.Sets.of_lists(lists)
         except TypeError as error:
             raise InputError(f"Genes must be text or numbers ({error}).") from None
         return cls._cleaned(ids.array(map(str, sets)), members, spellings, details)

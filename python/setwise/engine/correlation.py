@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from setwise import _core
-from setwise.base.arrays import Floats, Integers, Mask
+from setwise.base.arrays import Floats, Mask, Places
+from setwise.data import ids
 from setwise.data.loadings import Loadings
 from setwise.data.sets import IndexedSets
 from setwise.data.spread import LEAST_SPREAD, Spread, centred
@@ -68,7 +69,7 @@ class Noise:
     def typical(self) -> float:
         return TYPICAL_ALONE if self.residuals is None else TYPICAL_BESIDE_OWN
 
-    def of_genes(self, places: Integers) -> Self:
+    def of_genes(self, places: Places) -> Self:
         return replace(
             self,
             reference=self.reference and self.reference.of_genes(places),
@@ -89,8 +90,11 @@ class Noise:
         return replace(self, scale=float(weight * ratios.mean() + 1) / (weight + 1))
 
     def factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
-        # Sums in one order do not depend on how a set was written.
-        sets = sets.ranked(np.arange(len(sets.genes), dtype=np.uint32))
+        # Sums in one order depend neither on how a set was written, nor on the order of the genes.
+        order = ids.hash_order(sets.genes)
+        return self.of_genes(order)._factors(sets.ranked(order), runner)  # noqa: SLF001
+
+    def _factors(self, sets: IndexedSets, runner: _core.Runner) -> Factors:
         weights = None if sets.weights is None else sets.unit_weights
         correlation, covered = self._borrowed(sets.members, weights, runner)
         partners = sets.sizes - 1.0
@@ -143,12 +147,6 @@ def _squares(
     return squares.together * loadings.unit**2, squares.apart * loadings.unit**2
 
 
-class Corrected(NamedTuple):
-    one_sided_p: Floats
-    #: V.
-    inflation: Floats
-
-
 def corrected(
     scores: Floats,
     spread: Spread,
@@ -156,8 +154,8 @@ def corrected(
     falls: Mask,
     factors: Factors,
     runner: _core.Runner,
-) -> Corrected:
-    """Each set's summed strength, in the direction that `falls` gives it.
+) -> tuple[Floats, Floats]:
+    """The one-sided p-value of each set's summed strength in the direction of `falls`, and V.
 
     A strength is bounded, so no few genes make a set, and is flat near 0, where most noise is.
     """
@@ -177,4 +175,4 @@ def corrected(
     inflation = 1 + (factors.variance - 1) * sums.noise_share
     # Only F is estimated, so the surer the smaller its share of V (Satterthwaite 1946).
     df = factors.df * np.square(inflation / (factors.variance * sums.noise_share))
-    return Corrected(special.stdtr(df, -sums.z / np.sqrt(inflation)), inflation)
+    return special.stdtr(df, -sums.z / np.sqrt(inflation)), inflation

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from setwise import _core
-from setwise.base.arrays import Floats, Integers, Singles
+from setwise.base.arrays import Floats, Integers, Places, Singles
 from setwise.data.design import Design
 from setwise.data.spread import band_count, two_sided_p
 
@@ -46,7 +46,7 @@ class Model:
             has_trend=trend,
         )
 
-    def of_genes(self, kept: Integers) -> Self:
+    def of_genes(self, kept: Places) -> Self:
         return replace(
             self,
             log_folds=self.log_folds[:, kept],

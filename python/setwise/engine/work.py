@@ -55,10 +55,7 @@ class Work:
     """The threads, progress bar and executor of one call."""
 
     def __init__(
-        self,
-        threads: int | None = None,
-        progress: bool | None = False,
-        executor: object = None,
+        self, threads: int | None = None, progress: bool | None = False, executor: object = None
     ) -> None:
         self.threads = threads
         self.bar = _Bar(progress)

@@ -21,7 +21,7 @@ from setwise.base.arrays import Ids, Places
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, as_path
 from setwise.data import ids
-from setwise.data.sets import IndexedSets, SetDetails, decode, encode, numbered
+from setwise.data.sets import IndexedSets, SetDetails, decode, encode
 from setwise.formats.text import reading
 
 #: The archive in a result's folder.
@@ -97,7 +97,7 @@ class _Writer:
 
     def _pack_objects(self, values: Ids) -> Any:
         if len(values) and isinstance(values[0], tuple):
-            lists, genes = numbered(values.tolist())
+            lists, genes = _core.Sets.of_lists(values.tolist())
             return {"gene_lists": self.pack([ids.array(genes), lists.sizes(), lists.members()])}
         if pd.api.types.infer_dtype(values, skipna=False) == "string":
             codes, distinct = pd.factorize(values)

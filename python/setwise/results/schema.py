@@ -85,10 +85,7 @@ def _with_nothing_dropped(parts: Parts) -> Parts:
 
 
 def result_schema(
-    kind: str,
-    columns: str,
-    parts: Mapping[str, Declared],
-    migrations: tuple[Migration, ...] = (),
+    kind: str, columns: str, parts: Mapping[str, Declared], migrations: tuple[Migration, ...] = ()
 ) -> Schema:
     """Every result has a table with `columns`, params, notes and what it dropped."""
     every_part: dict[str, Declared] = {

@@ -159,10 +159,7 @@ class SetResult(Result):
 
     @public
     def themes(
-        self,
-        *,
-        level: Level = LEVEL,
-        min_similarity: Similarity = THEME_SIMILARITY,
+        self, *, level: Level = LEVEL, min_similarity: Similarity = THEME_SIMILARITY
     ) -> pd.DataFrame:
         """The significant sets, grouped by the genes that drive them. Each is in one theme.
 

@@ -2,7 +2,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyDict, PyList, PyTuple};
 use setwise_core::sets;
 
 use crate::Vector;
@@ -26,8 +26,27 @@ impl Sets {
         sets.map(Self).ok_or_else(|| PyValueError::new_err("offsets do not span the members"))
     }
 
-    /// The sets of lines with tabs between their items, and the distinct items. This makes no
-    /// string for each member.
+    /// The sets of some lists, and the distinct items that their members stand for.
+    #[staticmethod]
+    fn of_lists<'py>(
+        py: Python<'py>,
+        lists: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<(Self, Bound<'py, PyList>)> {
+        let numbers = PyDict::new(py);
+        let number_of = |item: PyResult<Bound<PyAny>>| {
+            let (item, next) = (item?, numbers.len() as u32);
+            numbers.get_item(&item)?.map_or_else(
+                || numbers.set_item(item, next).map(|()| next),
+                |known| known.extract(),
+            )
+        };
+        let members = |list: &Bound<'py, PyAny>| {
+            list.try_iter()?.map(number_of).collect::<PyResult<Vec<u32>>>()
+        };
+        Ok((Self(lists.iter().map(members).collect::<PyResult<_>>()?), numbers.keys()))
+    }
+
+    /// The same for lines of items with tabs between them. This makes no string for each member.
     #[staticmethod]
     fn of_lines<'py>(
         py: Python<'py>,

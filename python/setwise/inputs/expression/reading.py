@@ -17,8 +17,7 @@ from setwise.inputs.options import InputOptions
 @public
 def read_expression(
     path: Annotated[
-        MatrixLike,
-        Help("GCT, TSV, CSV, xlsx, Parquet, h5ad, a GEO file, or a table of proteins."),
+        MatrixLike, Help("GCT, TSV, CSV, xlsx, Parquet, h5ad, a GEO file, or a table of proteins.")
     ],
     **reading: Unpack[MatrixOptions],
 ) -> pd.DataFrame:

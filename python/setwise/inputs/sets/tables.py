@@ -76,11 +76,7 @@ def _columns(table: Table) -> list[int]:
 
 
 def from_long_table(
-    table: Table,
-    columns: Columns,
-    evidence: Evidence,
-    choices: TermChoices,
-    notes: Notes,
+    table: Table, columns: Columns, evidence: Evidence, choices: TermChoices, notes: Notes
 ) -> IndexedSets:
     set_column, gene_column = columns.set, columns.gene
     if not (names_sets(table) or {set_column, gene_column} & {*table.names}):

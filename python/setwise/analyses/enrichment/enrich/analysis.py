@@ -8,18 +8,9 @@ import pandas as pd
 
 from setwise.analyses.call import Call, labels_and_sets
 from setwise.analyses.enrichment.enrich.gene_tests import GeneTests
-from setwise.analyses.enrichment.enrich.groups import (
-    Outcomes,
-    StudyOutcome,
-    each_testable,
-    joined,
-)
-from setwise.analyses.enrichment.enrich.result import (
-    COLUMNS,
-    EnrichResult,
-    set_test_for,
-)
-from setwise.analyses.enrichment.enrich.set_test import Alternative, EnrichSettings
+from setwise.analyses.enrichment.enrich.groups import Outcomes, StudyOutcome, each_testable, joined
+from setwise.analyses.enrichment.enrich.result import COLUMNS, EnrichResult, set_test_for
+from setwise.analyses.enrichment.enrich.set_test import Alternative, EnrichSettings, Task
 from setwise.base import options
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import OptionError
@@ -156,7 +147,7 @@ def enrich(
             samples=study.matrix.samples,
             translate=call.options.translate,
         )
-        parts = set_test.run(genes, matched, settings, reference, work, study.notes)
+        parts = set_test.run(Task(genes, matched, settings, reference, study.notes), work)
         return StudyOutcome(
             study, settings, genes, matched, dict(zip(genes.contrasts, parts, strict=True))
         )

@@ -15,15 +15,14 @@ from setwise.analyses.enrichment.competitive.competition import (
     Competition,
     Tested,
 )
-from setwise.analyses.enrichment.enrich.gene_tests import GeneTests, among_tested
-from setwise.analyses.enrichment.enrich.set_test import EnrichSettings
+from setwise.analyses.enrichment.enrich.gene_tests import among_tested
+from setwise.analyses.enrichment.enrich.set_test import EnrichSettings, Task
 from setwise.base.notes import Notes
 from setwise.data.sets import IndexedSets
 from setwise.data.spread import Bands, Spread, bands_of
 from setwise.engine.correlation import Factors, Noise
 from setwise.engine.model import Model
 from setwise.engine.work import Work
-from setwise.inputs.references import Reference
 from setwise.output.figures import Directions
 
 
@@ -35,15 +34,8 @@ class Directional:
     def usable(self, sets: IndexedSets) -> IndexedSets:
         return sets
 
-    def run(
-        self,
-        genes: GeneTests,
-        sets: IndexedSets,
-        settings: EnrichSettings,
-        reference: Reference | None,
-        work: Work,
-        notes: Notes,
-    ) -> list[Tested]:
+    def run(self, task: Task, work: Work) -> list[Tested]:
+        genes, sets, settings, reference, notes = task
         assert settings.alternative != "mixed"
         model, noise, shared = genes.model, None, None
         bands = bands_of(model.mean, *model.t)

@@ -6,11 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from setwise.analyses.enrichment.competitive.competition import (
-    Tested,
-    by_group,
-    stacked,
-)
+from setwise.analyses.enrichment.competitive.competition import Tested, by_group, stacked
 from setwise.analyses.enrichment.enrich.gene_tests import GeneTests
 from setwise.analyses.enrichment.enrich.result import CELL_TYPE, CONTRAST, group_of
 from setwise.analyses.enrichment.enrich.set_test import EnrichSettings

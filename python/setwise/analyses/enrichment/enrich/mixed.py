@@ -8,7 +8,7 @@ import pandas as pd
 
 from setwise.analyses.enrichment.competitive.competition import Tested
 from setwise.analyses.enrichment.enrich.gene_tests import GeneTests, among_tested
-from setwise.analyses.enrichment.enrich.set_test import EnrichSettings
+from setwise.analyses.enrichment.enrich.set_test import EnrichSettings, Task
 from setwise.base import limits
 from setwise.base.arrays import Floats, Ids, Mask, Singles
 from setwise.base.notes import Notes
@@ -21,7 +21,6 @@ from setwise.engine.null import Null, Sizes
 from setwise.engine.scoring import Scoring
 from setwise.engine.walk import Walk
 from setwise.engine.work import Work
-from setwise.inputs.references import Reference
 from setwise.output.figures import Directions
 
 #: With fewer rotations than this beyond a score, a curve through them all is the surer.
@@ -41,15 +40,8 @@ class Mixed:
     def usable(self, sets: IndexedSets) -> IndexedSets:
         return refuse_weights(sets, "alternative='mixed'")
 
-    def run(
-        self,
-        genes: GeneTests,
-        sets: IndexedSets,
-        settings: EnrichSettings,
-        reference: Reference | None,
-        work: Work,
-        notes: Notes,
-    ) -> list[Tested]:
+    def run(self, task: Task, work: Work) -> list[Tested]:
+        genes, sets, settings, *_ = task
         return [_test(genes, place, sets, settings, work) for place in range(len(genes.contrasts))]
 
     def in_words(self, settings: EnrichSettings, scoring: Callable[[str, str], str]) -> str:

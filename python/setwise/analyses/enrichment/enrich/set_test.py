@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Protocol
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from setwise.analyses.enrichment.competitive import priors
 from setwise.analyses.enrichment.competitive.competition import Tested
@@ -38,6 +38,14 @@ class EnrichSettings(SetSettings, WalkSettings):
     min_cells: int
 
 
+class Task(NamedTuple):
+    genes: GeneTests
+    sets: IndexedSets
+    settings: EnrichSettings
+    reference: Reference | None
+    notes: Notes
+
+
 class SetTest(Protocol):
     draws_per_permutation: ClassVar[int]
     #: What a score's sign means, if it is not that one class is the higher.
@@ -48,15 +56,7 @@ class SetTest(Protocol):
     def usable(self, sets: IndexedSets) -> IndexedSets:
         """The sets as it takes them, or an error."""
 
-    def run(
-        self,
-        genes: GeneTests,
-        sets: IndexedSets,
-        settings: EnrichSettings,
-        reference: Reference | None,
-        work: Work,
-        notes: Notes,
-    ) -> list[Tested]:
+    def run(self, task: Task, work: Work) -> list[Tested]:
         """For each contrast."""
 
     def in_words(self, settings: EnrichSettings, scoring: Callable[[str, str], str]) -> str:

@@ -44,7 +44,7 @@ ListsOrTable = Annotated[
     arguments.GeneList | arguments.NamedLists,
     Help(
         "A list of genes, or a whole table of results such as DESeq2's, which gives an up and a"
-        " down list. A dict, or a GMT file, holds several.",
+        " down list. A dict, or a GMT file, holds several."
     ),
 ]
 GivenBackground = Annotated[
@@ -280,10 +280,8 @@ class _Test:
     ) -> pd.DataFrame:
         noise, runner = None, self.work.runner
         if self.reference:
-            # The order of the background must not reach the last bits.
-            ordered = sets.ranked(ids.hash_order(sets.genes))
-            borrowed = priors.borrowed(self.reference, ordered.genes, self.notes)
-            factors = priors.factors_of(ordered, borrowed, runner, self.notes)
+            borrowed = priors.borrowed(self.reference, sets.genes, self.notes)
+            factors = priors.factors_of(sets, borrowed, runner, self.notes)
             noise, self.coverage = ListNoise.of(factors, sets, lists, spreads), factors.coverage
         return overlap_table(lists, sets, noise, self.alternative, runner)
 

@@ -9,10 +9,7 @@ import pandas as pd
 
 from setwise import _core
 from setwise.analyses.call import Call, labels_and_sets
-from setwise.analyses.enrichment.permutation.result import (
-    PermutedSetResult,
-    PermutedSetSettings,
-)
+from setwise.analyses.enrichment.permutation.result import PermutedSetResult, PermutedSetSettings
 from setwise.analyses.enrichment.permutation.test import (
     Asked,
     Convention,

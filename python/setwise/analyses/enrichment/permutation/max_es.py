@@ -8,10 +8,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.analyses.call import Call, labels_and_sets
-from setwise.analyses.enrichment.permutation.result import (
-    PermutedSetResult,
-    PermutedSetSettings,
-)
+from setwise.analyses.enrichment.permutation.result import PermutedSetResult, PermutedSetSettings
 from setwise.analyses.enrichment.permutation.test import (
     Asked,
     Metric,
