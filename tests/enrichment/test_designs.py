@@ -85,7 +85,7 @@ def test_covariates_hold_the_level_under_a_confounded_batch(null):
     for seed in range(100):
         shifts = np.repeat(np.random.default_rng(seed + 1000).normal(0, 2, 20), 20)
         expression = made_up.noise(400, 24, seed) + np.outer(shifts, batch)
-        settings = {"permutations": 199, "seed": seed, "null": null}
+        settings = {"permutations": 199, "seed": seed, "null": null, "scale": "log"}
         adjusted += (
             sw.gsea(expression, labels, sets, covariates=sheet, **settings)
             .table["p_value"]
@@ -101,7 +101,7 @@ def test_blocks_find_a_shift_that_subjects_hide():
     expression += np.tile(
         np.repeat(np.random.default_rng(1).normal(0, 12, (20, 10)), 20, axis=0), 2
     )
-    assert sw.gsea(expression, labels, sets).table.at["up", "p_value"] > 0.05
+    assert sw.gsea(expression, labels, sets, scale="log").table.at["up", "p_value"] > 0.05
     paired = {"blocks": list(range(10)) * 2}
     assert sw.gsea(expression, labels, sets, **paired).table.at["up", "p_value"] < 0.01
     assert sw.max_es(expression, labels, sets, contrast=("a", "b"), **paired).top_set == "up"

@@ -141,8 +141,7 @@ def test_genes_seen_in_one_class_are_listed_and_not_ranked():
 
 
 def test_linear_values_are_logged_and_logs_never_again():
-    logs, sets = made_up.modules(0, samples=8)
-    labels = list("aaaabbbb")
+    logs, labels, sets = made_up.study(4, 4)
     from_logs, from_linear = (sw.enrich(data, labels, sets).genes for data in (logs, 2**logs))
     assert np.allclose(from_linear, from_logs)
     expected = logs.iloc[:, :4].mean(axis=1) - logs.iloc[:, 4:].mean(axis=1)
@@ -181,7 +180,7 @@ def test_numbered_batches_are_categories():
 
 
 def test_a_trait_is_a_slope():
-    data, sets = made_up.modules(0, samples=10)
+    data, _, sets = made_up.study(5, 5)
     trait = np.linspace(1, 5.5, 10)
     slopes = sw.enrich(data, trait, sets).genes["log_fold_change"]
     assert slopes["G7"] == pytest.approx(np.polyfit(trait, data.loc["G7"], 1)[0])

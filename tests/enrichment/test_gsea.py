@@ -106,7 +106,7 @@ def test_bits_depend_on_the_seed_alone(shuffle, threads, simd):
 def test_one_huge_score_does_not_blur_the_order_of_the_rest():
     expression, labels, sets = made_up.study(4, 5, rows=101)
     expression.iloc[100] *= 1e6
-    options = {"contrast": ("a", "b"), "metric": "difference"}
+    options = {"contrast": ("a", "b"), "metric": "difference", "scale": "linear"}
     huge = sw.max_es(expression, labels, sets, **options)
     expression.iloc[100] /= 1e2
     made_up.assert_same(
@@ -184,7 +184,7 @@ def test_odd_genes_get_finite_scores(study):
     expression.loc["G0"], expression.loc["G1"] = 0.1, np.where(labels == "a", 2.0, 1.0)
     expression.loc["G2"] = expression.loc["G3"] + 1e9
     expression.loc[sets["down"]] = 3.0
-    result = sw.gsea(expression, labels, sets)
+    result = sw.gsea(expression, labels, sets, scale="linear")
     assert {"G0", "down"} <= set(result.dropped["item"])
     assert result.ranking.index[0] == "G1"
     assert result.ranking["G2"] == pytest.approx(result.ranking["G3"], rel=1e-6)

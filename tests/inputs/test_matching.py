@@ -71,10 +71,10 @@ def test_extra_and_unlabelled_samples_are_noted(study):
 
 def test_the_first_class_is_never_the_first_to_appear(study):
     expression, labels, sets = study
-    named = labels.map({"a": "treated", "b": "mock"})
-    assert sw.gsea(expression, named, sets).params["contrast"] == ("mock", "treated")
-    ordered = named.astype(pd.CategoricalDtype(["treated", "mock"], ordered=True))
-    assert sw.gsea(expression, ordered, sets).params["contrast"] == ("treated", "mock")
+    named = labels.map({"a": "treated", "b": "aged"})
+    assert sw.gsea(expression, named, sets).params["contrast"] == ("aged", "treated")
+    ordered = named.astype(pd.CategoricalDtype(["treated", "aged"], ordered=True))
+    assert sw.gsea(expression, ordered, sets).params["contrast"] == ("treated", "aged")
 
 
 def test_three_classes_need_a_contrast_and_one_may_face_the_rest(study):

@@ -106,7 +106,9 @@ Sheet = Annotated[
 ]
 AllowCells = Annotated[bool, Help("Take the columns as replicates, even if they look like cells.")]
 MinCells = Annotated[int, Within(1), Help("Leave out a sample with fewer cells than this.")]
-AllowCut = Annotated[bool, Help("Take a ranking even though all its rows are significant.")]
+AllowCut = Annotated[
+    bool, Help("Take a ranking even if it was cut to its hits, or is of positions.")
+]
 
 Threads = Annotated[
     int | None, Within(1, 1024), Help("How many threads to use. The default is every core.")

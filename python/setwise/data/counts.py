@@ -11,6 +11,7 @@ from setwise.base.options import Scale
 
 #: Logs stay under this, as do genotypes and grades.
 _LARGEST_LOG = 50
+_MOST_WILD = 0.05
 #: Intensities that were rounded have a floor of at least this.
 _SMALL_COUNT = 20
 _LEAST_INTENSITY = 500
@@ -51,6 +52,20 @@ def scale_of(values: Floats, by_layout: str | None = None) -> Scale | Literal["u
     return "unclear" if is_uneven and len(values) >= 1000 else "linear"
 
 
+def wild_among_logs(values: Floats) -> Mask | None:
+    """A few values far beyond the rest, which are logs: a slip, or a code for a missing value."""
+    some = np.abs(values[:: thinning_step(values.size, _JUDGED_VALUES // 10)])
+    if np.mean(some >= _LARGEST_LOG) > _MOST_WILD or are_whole(
+        np.where(some < _LARGEST_LOG, some, 0)
+    ):
+        return None
+    if not max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= _LARGEST_LOG:
+        return None
+    sizes = np.abs(values)
+    is_wild = sizes >= _LARGEST_LOG
+    return is_wild if sizes[is_wild].min() > 3 * np.fmax.reduce(sizes[~is_wild]) else None
+
+
 def are_whole(values: Floats) -> bool:
     """Whether nearly all that are not 0 are whole, and none is negative."""
     some = values[:: thinning_step(values.size, _JUDGED_VALUES)]
@@ -58,15 +73,24 @@ def are_whole(values: Floats) -> bool:
     return bool(np.all(known > 0) and np.count_nonzero(known % 1) <= 0.01 * len(known))
 
 
+def are_logged_counts(logs: Floats) -> bool:
+    """Whether the lowest, which rounding spares, are the log2 of whole numbers."""
+    some = logs[:: thinning_step(logs.size, _JUDGED_VALUES)]
+    small = 2 ** some[(some > 0) & (some < 5)]
+    return len(set(small)) > 5 and bool(np.mean(np.abs(small - small.round()) < 0.12) > 0.95)
+
+
 def are_cells(values: Floats) -> bool:
     """A bulk study may be half zeros too, but there many genes are in every sample."""
-    if values.shape[1] < _MANY_CELLS:
-        return False
     some = values[:: thinning_step(values.size, 10 * _JUDGED_VALUES)]
     # Scaling moves a gene's zeros to its lowest value.
     is_zero = some == np.fmin.reduce(some, axis=1, keepdims=True, initial=0)
     share_of_zeros = is_zero.mean(axis=1)
-    return bool(share_of_zeros.mean() > 0.5 and np.mean(share_of_zeros < 0.05) < 0.1)
+    in_each, in_all = 1 - share_of_zeros.mean(), np.mean(share_of_zeros < 0.05)
+    # The fewer the columns, the less they must have in common to be taken for cells.
+    return bool(
+        in_each < 0.5 and in_each > 0 and in_all < min(0.1, in_each * values.shape[1] / _MANY_CELLS)
+    )
 
 
 def are_intensities(values: Floats, *, logged: bool = False) -> bool:

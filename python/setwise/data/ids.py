@@ -68,6 +68,15 @@ def clean(values: Iterable[Any]) -> Ids:
     return rewritten(ids, is_odd, clean_one)
 
 
+def labels(values: Iterable[Any]) -> Ids:
+    """Like `clean`, but if the text has both "1" and "1.0", as of subclusters, they stay two."""
+    given = array(values)
+    cleaned = clean(given)
+    spelt = array(trim(value) if isinstance(value, str) else None for value in given)
+    is_changed = (spelt != cleaned) & pd.notna(spelt)
+    return np.where(is_changed & among(cleaned, spelt[spelt == cleaned]), spelt, cleaned)
+
+
 def _is_stray(edges: NDArray[np.uint8]) -> Mask:
     return (edges <= ord(" ")) | (edges > ord("~"))
 

@@ -64,6 +64,10 @@ class SetDetails:
     were_translated: bool = False
     #: What a plot is to call them, where the user says. These are never saved.
     labels: Mapping[str, str] = field(default_factory=dict)
+    #: For sets that were merged, the number of each one's source. These are never saved.
+    parts: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
+    #: From a GAF, the symbol of each of its database's ids. These are never saved.
+    database_ids: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     #: The files that they were read from, which no output may replace. These are never saved.
     files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
@@ -236,6 +240,24 @@ class IndexedSets:
             self, names=self.names[chosen], members=self.members.select(chosen), weights=weights
         )
 
+    def by_source(self) -> list[Self]:
+        """The sets of each source that they were merged from."""
+        if not self.details.parts:
+            return [self]
+        numbers = np.array([self.details.parts.get(name, -1) for name in self.names])
+        return [self.select(np.flatnonzero(numbers == number)) for number in np.unique(numbers)]
+
+    def followed_by(self, other: Self) -> Self:
+        """Of sets among the same genes, which both have weights or both have none."""
+        members = np.concatenate([self.members.members(), other.members.members()])
+        has_weights = self.weights is not None and other.weights is not None
+        return replace(
+            self,
+            names=np.concatenate([self.names, other.names]),
+            members=encode(np.concatenate([self.sizes, other.sizes]), members),
+            weights=np.r_[self.weights, other.weights] if has_weights else None,
+        )
+
     def named(self, names: Iterable[str]) -> Self:
         """The sets called `names`, in their present order."""
         return self.select(np.array(sorted({self.place_of[name] for name in names}), np.int64))
@@ -324,7 +346,14 @@ def merged(parts: Sequence[IndexedSets]) -> IndexedSets:
             genes = part.genes_of(name)
             if set(sets.setdefault(name, genes)) != set(genes):
                 raise InputError(f"Two different sets are named {name!r}. Rename one.")
-    details = _merged_details([part.details for part in parts])
+    of_set: dict[str, tuple[int, int]] = {}
+    for place, part in enumerate(parts):
+        of_set = {name: (place, part.details.parts.get(name, 0)) for name in part.names} | of_set
+    numbers = {source: number for number, source in enumerate(sorted(set(of_set.values())))}
+    details = replace(
+        _merged_details([part.details for part in parts]),
+        parts={name: numbers[source] for name, source in of_set.items()},
+    )
     if all(part.weights is None for part in parts):
         return IndexedSets.of(sets, details)
     pairs = pd.concat([part.pairs() for part in parts]).drop_duplicates()
@@ -347,5 +376,6 @@ def _merged_details(parts: Sequence[SetDetails]) -> SetDetails:
         collections={n: text for part in parts[::-1] for n, text in part.collections.items()},
         source={key: "; ".join(values) for key, values in sources.items()},
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        database_ids={key: gene for part in parts for key, gene in part.database_ids.items()},
         files=tuple(file for part in parts for file in part.files),
     )

@@ -50,7 +50,17 @@ GAF = Format(
     comments=("!",),
     # The last two of its 17 are optional, and some writers leave off their tabs.
     fewest_fields=15,
-    fields={"gene": 2, "qualifier": 3, "set": 4, "evidence": 6, "branch": 8, "taxon": 12},
+    fields={
+        "database": 0,
+        "id": 1,
+        "gene": 2,
+        "qualifier": 3,
+        "set": 4,
+        "evidence": 6,
+        "branch": 8,
+        "product": 11,
+        "taxon": 12,
+    },
     gene_fields={"symbol": 2, "id": 1, "DB_Object_Symbol": 2, "DB_Object_ID": 1},
 )
 GENE2GO = Format(

@@ -37,8 +37,14 @@ _OTHER = {",": ".", ".": ","}
 Place = Callable[[int], str]
 
 
+def _trimmed(cell: str) -> str:
+    """Spreadsheets in an accountant's format write −1.2 as (1.2)."""
+    text = ids.trim(cell)
+    return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text
+
+
 def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(ids.trim(cell)) is not None
+    return _NUMBER.fullmatch(_trimmed(cell)) is not None
 
 
 class _Doubt(NamedTuple):
@@ -65,7 +71,7 @@ class NumberStyle:
         if "." not in text and "," not in text:
             self._has_plain_numbers |= any(map(is_number, cells))
             return
-        for index, cell in enumerate(map(ids.trim, cells)):
+        for index, cell in enumerate(map(_trimmed, cells)):
             if not is_number(cell):
                 continue
             marks = [character for character in cell if character in ".,"]
@@ -115,7 +121,7 @@ class NumberStyle:
             return None
 
     def _parse_one(self, cell: str, place: Place, index: int) -> float:
-        text = ids.trim(cell)
+        text = _trimmed(cell)
         if text in MISSING_NUMBERS:
             return np.nan
         grouping = _OTHER[self.mark or "."]

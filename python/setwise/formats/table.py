@@ -226,7 +226,7 @@ def only_counts(index: pd.Index) -> bool:
 def from_frame(origin: object, frame: pd.DataFrame) -> Table:
     """A DataFrame as a table. Its index comes first, unless it is only pandas' count of rows."""
     index = frame.index
-    is_count = only_counts(index) and frame.shape[1] > 0
+    is_count = (only_counts(index) and frame.shape[1] > 0) or _are_numbered_pairs(frame)
     levels = [] if is_count else [index.get_level_values(i) for i in range(index.nlevels)]
     names = [_name_of(level.name) for level in levels] + list(map(_name_of, frame.columns))
     columns = {place: ids.array(level) for place, level in enumerate(levels)}
@@ -248,6 +248,13 @@ def from_frame(origin: object, frame: pd.DataFrame) -> Table:
     )
     block = Block(values, places)
     return Table(origin, names, columns, len(frame), block, index_columns=len(levels))
+
+
+def _are_numbered_pairs(frame: pd.DataFrame) -> bool:
+    """Entrez ids and their scores, read with no header, whose rows were then sorted or picked."""
+    is_numbered = frame.index.name is None and frame.index.dtype.kind in "iu"
+    has_pairs = frame.shape[1] == 2 and frame.columns.tolist() == [0, 1]
+    return is_numbered and has_pairs and [kind.kind for kind in frame.dtypes] == ["i", "f"]
 
 
 def _were_never_named(names: list[str]) -> bool:

@@ -14,8 +14,8 @@ from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.comparison import Comparison
-from setwise.data.matrix import Matrix
 from setwise.inputs.cells.pooling import CountedCells
+from setwise.inputs.expression.single_cells import CELLS_ADDED
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.contrasts import JOINT
 from setwise.inputs.samples.labels import as_phenotype, joined_classes
@@ -73,8 +73,12 @@ def pooled_studies(
 
     def study_of(chosen: Mask) -> Comparison:
         own, own_notes = samples[chosen], Notes()
-        matrix = Matrix(
-            pooled.values[:, chosen], pooled.genes, pooled.samples[chosen], aliases=pooled.aliases
+        matrix = replace(
+            pooled,
+            values=pooled.values[:, chosen],
+            samples=pooled.samples[chosen],
+            annotations=own[[CELLS_ADDED]],
+            scale=None,
         )
         classes = own["label"].copy()
         classes.attrs["continuous"] = contrasts is None
@@ -94,8 +98,9 @@ def pooled_studies(
 
     if by is None:
         return {None: partial(study_of, np.ones(len(samples), bool))}, samples
-    type_of = ids.clean(samples["cell_type"])
-    names = ids.distinct(ids.clean(roles["cell_type"].drop_duplicates().sort_values()))
+    in_order = roles["cell_type"].drop_duplicates().sort_values()
+    spelt = ids.labels(pd.concat([in_order, samples["cell_type"]]))
+    names, type_of = ids.distinct(spelt[: len(in_order)]), spelt[len(in_order) :]
     return {name: partial(study_of, type_of == name) for name in names}, samples
 
 

@@ -50,6 +50,12 @@ class CountedCells:
         self._notes = notes
         self.annotations = Annotations(sheet, self._matrix, options, notes)
 
+    @property
+    def _are_bulk(self) -> bool:
+        values = self._matrix.values
+        is_summed = cells_in(self.annotations.sheet) is not None
+        return values.size > 0 and not is_summed and not counts.are_cells(values)
+
     def columns(self, names: str | Sequence[str] | None, option: str) -> list[pd.Series]:
         chosen = [names] if isinstance(names, str) else names or []
         return [self.annotations.column(name, option) for name in chosen]
@@ -65,7 +71,9 @@ class CountedCells:
         sizes = np.bincount(sample_of_cell + 1, cells_in(self.annotations.sheet))[1:].astype(
             np.int64
         )
-        is_kept = sizes >= min_cells
+        # A sample's few lanes or runs are added up too, however few they are.
+        are_lanes = np.median(sizes) < min_cells and self._are_bulk
+        is_kept = (sizes >= min_cells) | are_lanes
         self._notes.dropped(
             names[~is_kept], "sample", f"with fewer than min_cells={min_cells} cells"
         )
@@ -80,7 +88,9 @@ class CountedCells:
         names, sizes = names[is_kept], sizes[is_kept]
         limits.check_matrix("The table of sums", len(self._matrix.genes), len(names))
         self._notes.method(
-            f"The counts of {sizes.sum():,} cells were added up into"
+            f"The counts of {sizes.sum():,} runs were joined into {counted(len(names), 'sample')}."
+            if are_lanes
+            else f"The counts of {sizes.sum():,} cells were added up into"
             f" {counted(len(names), 'sample')} of at least {min_cells} cells each."
         )
         by_sample = sheet[sample_of_cell >= 0].groupby(sample_of_cell[sample_of_cell >= 0])
@@ -127,5 +137,5 @@ class CountedCells:
 def _as_words(column: pd.Series) -> pd.Categorical:
     """Cleaned once for each distinct value, and missing where blank."""
     codes, values = pd.factorize(column)
-    words = pd.Categorical(np.append(ids.clean(values), ""))
+    words = pd.Categorical(np.append(ids.labels(values), ""))
     return words.remove_categories("")[codes]

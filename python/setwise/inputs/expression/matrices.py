@@ -11,7 +11,7 @@ from setwise.base.arrays import Ids, Mask
 from setwise.base.errors import InputError, OptionError, counted
 from setwise.base.notes import Notes
 from setwise.base.paths import is_path, suffix
-from setwise.data import ids
+from setwise.data import counts, ids
 from setwise.data.matrix import Matrix, as_dense
 from setwise.formats import h5ad
 from setwise.formats.grids import Grid, as_pandas, is_tabular
@@ -23,6 +23,8 @@ from setwise.inputs.roles import genes, names, samples
 from setwise.inputs.roles.evidence import interpret
 from setwise.inputs.roles.genes import GeneIds
 from setwise.inputs.roles.names import Layout
+
+_ROWS_THAT_VARY = 50
 
 
 def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
@@ -105,6 +107,8 @@ def _from_grid(grid: Grid, options: InputOptions, notes: Notes) -> Matrix:
         annotations=grid.sample_annotations(),
         aliases=found.aliases,
     )
+    if options.sample_columns is None:
+        matrix = _without_marks(matrix, options.evidence.samples, notes)
     return _as_the_tool_meant(matrix, layout, _flagged(table, flags), notes)
 
 
@@ -158,6 +162,23 @@ def _sample_columns(
         found = samples.by_content(table, layout, gene_columns, options.evidence, notes)
     samples.check_names(table, found)
     return found
+
+
+def _without_marks(matrix: Matrix, named: frozenset[str], notes: Notes) -> Matrix:
+    """Among columns that vary, one with one value, or of 0 and 1 beside logs, measures nothing."""
+    first = np.sort(matrix.values[:_ROWS_THAT_VARY], axis=0)
+    distinct = 1 + (first[1:] > first[:-1]).sum(axis=0)
+    if matrix.annotations is not None or np.median(distinct) < 10 or distinct.min() > 2:
+        return matrix
+    is_mark = np.zeros(len(distinct), bool)
+    for column in np.flatnonzero((distinct <= 2) & ~ids.among(matrix.samples, named)):
+        held = set(np.unique(matrix.values[:, column]))
+        is_flag = held == {0, 1} and not counts.are_whole(matrix.values)
+        is_mark[column] = is_flag or (len(held) == 1 and abs(min(held)) > 0)
+    notes.dropped(matrix.samples[is_mark], "column", "of marks, with nothing measured")
+    if not is_mark.any():
+        return matrix
+    return replace(matrix, values=matrix.values[:, ~is_mark], samples=matrix.samples[~is_mark])
 
 
 def _flagged(table: Table, flags: list[int]) -> Mask:

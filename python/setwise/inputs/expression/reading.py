@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import Annotated, Unpack
 
+import numpy as np
 import pandas as pd
 
 from setwise.base.declarations import Help, public
+from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix
@@ -48,6 +50,16 @@ def as_expression(source: object, options: InputOptions, notes: Notes) -> Matrix
 
 
 def collapsed(matrix: Matrix, options: InputOptions, notes: Notes) -> Matrix:
+    if (
+        options.scale in (None, "log")
+        and (wild := counts.wild_among_logs(matrix.values)) is not None
+    ):
+        row, column = np.argwhere(wild)[0]
+        raise InputError(
+            f"The values are logs, but {matrix.genes[row]!r} has {matrix.values[row, column]:g} in"
+            f" {matrix.samples[column]!r}. Correct it, or empty the cell if the value is missing."
+            " If the values are no logs, pass scale='linear'."
+        )
     scale = options.scale or counts.scale_of(matrix.values, matrix.scale)
     are_intensities = counts.are_intensities(matrix.values, logged=scale == "log")
     if are_intensities and options.scale != "log" and scale != "counts" and not matrix.values.all():

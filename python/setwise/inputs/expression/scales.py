@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from setwise.base.arrays import Integers
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
-from setwise.data import counts
+from setwise.data import counts, levels
+from setwise.data.design import Design
 from setwise.data.matrix import Matrix
 
 
-def comparable(matrix: Matrix, notes: Notes, smallest_class: int | None = None) -> Matrix:
+def comparable(
+    matrix: Matrix, notes: Notes, smallest_class: int | None = None, *, are_sums: bool = False
+) -> Matrix:
     """Counts are filtered, normalised and logged. Other values stay as they are."""
     if matrix.scale == "unclear":
         totals = np.nansum(matrix.values, axis=0)
@@ -22,7 +26,7 @@ def comparable(matrix: Matrix, notes: Notes, smallest_class: int | None = None) 
     if matrix.scale != "counts":
         return matrix
     require_counts(matrix)
-    if counts.are_cells(matrix.values):
+    if not are_sums and counts.are_cells(matrix.values):
         notes.method(counts.PER_CELL)
         totals = np.nansum(matrix.values, axis=0)
         return replace(matrix, values=counts.per_cell(matrix.values, totals), scale="log")
@@ -64,6 +68,42 @@ def logged(matrix: Matrix, notes: Notes, smallest_class: int = 1) -> Matrix:
     notes.method(f"The {kept.sum():,} genes that reach 1 in enough samples were logged, plus 1.")
     matrix = matrix.rows(kept)
     return replace(matrix, values=np.log2(np.maximum(matrix.values, 0) + 1), scale="log")
+
+
+def aligned(matrix: Matrix, columns: Integers, notes: Notes) -> Matrix:
+    """Logs in which the samples at `columns` have one typical level."""
+    found = levels.uneven_levels(matrix.values[:, columns], levels.NORMALISED, are_logs=True)
+    if found is None:
+        return matrix
+    notes.method(
+        f"The samples' typical levels differed by up to {np.ptp(found):.2f} in log2, so were"
+        " aligned by their median distance from the genes' means."
+    )
+    values = matrix.values.copy()
+    values[:, columns] = levels.levelled(values[:, columns], found)
+    return replace(matrix, values=values)
+
+
+def refuse_depth(matrix: Matrix, design: Design, *, only_of_counts: bool) -> None:
+    """Levels that the blocks or covariates explain do no harm, and even totals show TPM."""
+    columns, are_logs = design.phenotype.columns, matrix.scale == "log"
+    are_counts = (counts.are_logged_counts if are_logs else counts.are_whole)(matrix.values)
+    if only_of_counts and not are_counts:
+        return
+    values, most = matrix.values[:, columns], levels.PLAINLY_DEPTH / (1 + are_counts)
+    if (found := levels.uneven_levels(values, most, are_logs=are_logs)) is None:
+        return
+    totals = np.nansum(2 ** np.minimum(values, 99) if are_logs else values, axis=0)
+    known = np.column_stack([design.blocks[:, None] == np.unique(design.blocks), design.covariates])
+    found -= known @ np.linalg.lstsq(known, found, rcond=None)[0]
+    if np.ptp(found) > most and totals.max() > 2**levels.NORMALISED * totals.min():
+        low, high = matrix.samples[columns[[found.argmin(), found.argmax()]]]
+        raise InputError(
+            f"A typical gene is {2 ** min(np.ptp(found), 99):.3g} times as high in {high!r} as in"
+            f" {low!r}, as if their depths differed. Pass the counts with scale='counts', or use"
+            " enrich, which aligns the samples. To take the values as they are, pass"
+            f" scale={matrix.scale!r}."
+        )
 
 
 def needs_offset(matrix: Matrix) -> bool:

@@ -22,6 +22,7 @@ _CELL_TYPES = (
     "label|group|condition",
     "",
 )
+_SAMPLE = re.compile("(bio)?sample(id|name)?|library(id|name)")
 _MOST_GROUPS = 500
 #: The column in which the sheet of a pseudobulk counts each sample's cells.
 CELLS_ADDED = "cells"
@@ -48,6 +49,24 @@ def refuse_mixed_types(sheet: pd.DataFrame, design: Design) -> None:
             )
 
 
+def refuse_lanes(sheet: pd.DataFrame, design: Design) -> None:
+    """Several runs of one sample are no replicates either."""
+    if sheet.empty or not design.phenotype.class_sizes:
+        return
+    used, labels = sheet.iloc[design.phenotype.columns], design.phenotype.labels
+    for name in used.columns.drop([design.block_name, *design.covariate_names], errors="ignore"):
+        if _SAMPLE.fullmatch(plain(str(name))):
+            classes = pd.Series(labels).groupby(used[name].to_numpy()).agg(["nunique", "size"])
+            is_nested = len(classes) > len(set(labels)) and classes["nunique"].max() == 1
+            if is_nested and classes["size"].max() > 1:
+                raise InputError(
+                    f"Several columns have one value of {name!r}, as the lanes or runs of a sample"
+                    f" do, and those are no replicates. Use enrich with replicates={name!r}, or add"
+                    " them up with pseudobulk. If each is an independent sample, pass"
+                    " allow_cells=True."
+                )
+
+
 def _likely_column(annotations: pd.DataFrame | None, patterns: tuple[str, ...]) -> str | None:
     """One whose values many cells share."""
     columns = {} if annotations is None else dict(annotations.items())
@@ -68,8 +87,9 @@ def refuse_cells(values: Floats, annotations: pd.DataFrame | None) -> None:
         return
     column = _likely_column(annotations, _DONORS)
     raise InputError(
-        "These seem to be single cells: hundreds of columns, mostly zeros. The cells of one donor"
-        " are not replicates, so testing them as samples finds differences that are not there."
+        "These seem to be single cells: mostly zeros, with few genes in every column. The "
+        "cells of one donor are not replicates, so testing them as samples finds differences that"
+        " are not there."
         f" Use enrich with replicates={column or 'the column of donors'!r}, or add the cells up"
         " with pseudobulk. If each column really is an independent sample, pass allow_cells=True."
     )

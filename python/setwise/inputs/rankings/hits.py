@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from setwise.base.arrays import Floats, Ids, Integers, Mask
 from setwise.base.errors import InputError, OptionError, counted
 from setwise.base.notes import Notes
-from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
 from setwise.data.spread import Spread
+from setwise.inputs.rankings.cuts import Cut, cut_in
 from setwise.inputs.rankings.gene_table import GeneTable
 from setwise.inputs.rankings.spreads import spread_in
-from setwise.inputs.roles.statistics import Figures
+from setwise.inputs.roles.calls import calls_in
+from setwise.inputs.roles.statistics import Figures, mostly_recur
 
 SOLE_LIST = "genes"
 
@@ -37,14 +39,15 @@ class TestedRows:
         return self.table.names[self.rows]
 
     @cached_property
+    def cut(self) -> Cut | None:
+        return cut_in(self.table.figures, self.rows)
+
+    @cached_property
     def spread(self) -> Spread:
         figures, rows = self.table.figures, self.rows
-        if figures.p_values is None:
-            return spread_in(self.table, rows, _signs(figures), is_cut=False)
-        rows = rows[~np.isnan(figures.p_values[rows])]
-        # A test against a least fold change gives most genes a p of 1, which hides their spread.
-        is_cut = bool(np.mean(figures.p_values[rows] == 1) > 0.5)
-        return spread_in(self.table, rows, _signs(figures), is_cut=is_cut)
+        if figures.p_values is not None:
+            rows = rows[~np.isnan(figures.p_values[rows])]
+        return spread_in(self.table, rows, figures.signed, is_cut=False)
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class Lists:
     members: dict[str | None, Ids]
     #: By list, the genes that could have been in it. Empty unless they came from a whole table.
     tested: dict[str | None, TestedRows] = field(default_factory=dict)
+    #: How their table was cut, if it was.
+    cut: Cut | None = None
+    #: The columns of calls that picked them, if any did.
+    called_by: str | None = None
 
 
 def indexed(lists: dict[str | None, Ids], sole_name: str = SOLE_LIST) -> IndexedSets:
@@ -65,8 +72,8 @@ def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
     if (blank := genes == "").any() and figures.columns:
         notes.dropped(ids.or_row_numbers(genes, blank), "row", "with a blank id")
     members = {group: genes[rows] for group, rows in table.groups.items()}
-    if not figures.of("p", "adjusted_p", "minus_log_p"):
-        return Lists(members)
+    if not figures.has_p_values:
+        return (cutoffs and _by_calls(table, notes)) or Lists(members)
     if cutoffs is None:
         return Lists(
             members, {group: TestedRows(table, rows) for group, rows in table.groups.items()}
@@ -78,14 +85,15 @@ def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
             f"{figures.table.origin} has the p-values of several comparisons. Keep one's columns,"
             " or pass a list of genes."
         )
-    is_whole = bool((p_values >= 2 * LEVEL).any())
+    cut = next(filter(None, (cut_in(figures, rows) for rows in table.comparisons.values())), None)
     if adjusted is None:
         # Only the whole of a table shows how many tests there were.
-        adjusted = _adjusted_by_group(p_values, table) if is_whole else p_values
+        adjusted = p_values if cut else _adjusted_by_group(p_values, table)
     is_hit = (adjusted <= cutoffs.max_p_adjusted) & _changes_enough(figures, cutoffs.min_log_fold)
     members, tested = {}, {}
     for group, rows in table.groups.items():
-        with_p = TestedRows(table, rows[~np.isnan(adjusted[rows])])
+        compared = table.comparisons[group]
+        with_p = TestedRows(table, compared[~np.isnan(adjusted[compared])])
         for direction, is_of_direction in _directions(figures).items():
             name = ": ".join(filter(None, [group, direction])) or None
             members[name] = genes[rows[(is_hit & is_of_direction)[rows]]]
@@ -97,14 +105,36 @@ def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
         f"Of {counted(int((~np.isnan(adjusted)).sum()), 'tested row')}, the {is_hit.sum():,} with"
         f" an adjusted p of at most {cutoffs.max_p_adjusted:g}{fold} were taken as hits."
     )
-    return Lists(members, tested if is_whole else {})
+    return Lists(members, {} if cut else tested, cut)
+
+
+def _by_calls(table: GeneTable, notes: Notes) -> Lists | None:
+    """A list for each column, and direction, in which some genes are called and some are not."""
+    cells = table.figures.table
+    by_column = {column: calls_in(cells, column) for column in range(cells.width)}
+    called = {c: v for c, v in by_column.items() if v is not None and 0 < (v == 0).sum() < len(v)}
+    groups = table.groups if mostly_recur(table.names) else {None: np.arange(len(cells))}
+    if not called or (
+        groups is not table.groups and table.grouping and table.grouping != [*called]
+    ):
+        return None
+    members, tested = {}, {}
+    for (group, rows), (column, calls) in product(groups.items(), called.items()):
+        ways = {"up": 1, "down": -1} if (calls < 0).any() else {"": 1}
+        for way, call in ways.items():
+            parts = group, cells.title(column) * (len(called) > 1), way
+            name = ": ".join(filter(None, parts)) or None
+            members[name] = table.names[rows[calls[rows] == call]]
+            tested[name] = TestedRows(table, rows[~np.isnan(calls[rows])])
+    notes.method(f"The genes that the column {cells.titles(called)} marks were taken as hits.")
+    return Lists(members, tested, called_by=cells.titles(called))
 
 
 def _adjusted_by_group(p_values: Floats, table: GeneTable) -> Floats:
     from scipy.stats import false_discovery_control
 
     adjusted = p_values.copy()
-    for rows in table.groups.values():
+    for rows in table.comparisons.values():
         known = rows[~np.isnan(p_values[rows])]
         adjusted[known] = false_discovery_control(p_values[known])
     return adjusted
@@ -120,15 +150,9 @@ def _changes_enough(figures: Figures, least: float) -> Mask:
     return np.abs(figures.log_folds) >= least
 
 
-def _signs(figures: Figures) -> Floats | None:
-    if figures.log_folds is None and (statistic := figures.only("statistic")) is not None:
-        return figures.table.numbers(statistic)
-    return figures.log_folds
-
-
 def _directions(figures: Figures) -> dict[str | None, Mask]:
     """A table in which genes go only one way has one list."""
-    signs = _signs(figures)
+    signs = figures.signed
     if signs is None or not ((signs > 0).any() and (signs < 0).any()):
         return {None: np.ones(len(figures.table), bool)}
     return {"up": signs > 0, "down": signs < 0}

@@ -79,9 +79,17 @@ def _as_lists(
     source = as_pandas(as_markers(source, notes))
     if is_path(source) and as_path(source).is_file() and as_path(source).stat().st_size == 0:
         source = []
+    if isinstance(source, pd.Series) and _marks_genes(source):
+        source = pd.DataFrame({"gene": source.index, "hit": source.to_numpy()})
     if is_tabular(source):
         return interpret(source, what, read, notes, options.sheet)
     return Lists({None: ids.clean(_items_of(source, what))})
+
+
+def _marks_genes(series: pd.Series) -> bool:
+    """Whether it has a 1 or a 0 for each gene."""
+    is_numeric = series.dtype.kind in "iuf" and not only_counts(series.index)
+    return is_numeric and {0} < set(series.dropna()) <= {-1, 0, 1}
 
 
 def _items_of(source: object, what: str) -> Iterable[object]:
@@ -125,7 +133,8 @@ def _from_grid(grid: Grid, cutoffs: Cutoffs | None, options: InputOptions, notes
     table = grid.table()
     if table.width == 1 and options.gene_column not in (None, *table.names):
         table = table.without_header()
-    if genes.header_is_data(table, options.evidence) or _header_is_ids(table):
+    starts_with_call = table.width == 2 and table.names[1].lower() in ("true", "false")
+    if starts_with_call or genes.header_is_data(table, options.evidence) or _header_is_ids(table):
         table = table.without_header()
     if options.gene_column is None and _is_numbered_vector(table):
         return Lists({None: table.text(1)})

@@ -12,7 +12,6 @@ from setwise.base.arrays import Floats, Integers
 from setwise.base.declarations import Help, public
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
-from setwise.base.options import LEVEL
 from setwise.base.paths import is_path, suffix
 from setwise.data import ids
 from setwise.data.spread import Spread
@@ -20,16 +19,14 @@ from setwise.formats.grids import Grid, as_pandas
 from setwise.formats.table import only_counts
 from setwise.inputs.arguments import RankingOptions, TableLike
 from setwise.inputs.options import InputOptions
+from setwise.inputs.rankings.cuts import Cut, cut_in
 from setwise.inputs.rankings.gene_table import GeneTable
 from setwise.inputs.rankings.markers import as_markers
-from setwise.inputs.rankings.scores import scores_in, with_finite_leaders
+from setwise.inputs.rankings.scores import refuse_positions, scores_in, with_finite_leaders
 from setwise.inputs.rankings.spreads import spread_in
 from setwise.inputs.roles import genes, names
 from setwise.inputs.roles.evidence import interpret
 from setwise.inputs.roles.statistics import Figures
-
-#: Fewer rows than this may all be significant without having been picked for it.
-_SURELY_CUT = 100
 
 #: The key of `attrs` under which a Series keeps `Ranking.noise`, or a DataFrame each column's.
 NOISE = "noise"
@@ -143,6 +140,14 @@ def _from_grid(
         table = table.without_header()
     if table.width < 2:
         raise InputError(f"{table.origin} should have rows, each with a gene and a score.")
+    names_met = (
+        options.evidence.genes_met(ids.array(table.names)) if table.width > len(table) else 0
+    )
+    if len(table) == 1 < table.width - 10 or names_met > max(len(table), 10):
+        raise InputError(
+            f"{table.origin} has its genes in columns ({listed(table.names[1:], 3)}). Transpose it,"
+            " so that they are in rows."
+        )
     read = GeneTable.of(table, options, notes, is_ranking=True)
     rankings: Rankings = {}
     for column, scores in scores_in(read.figures, read.layout, options.score_column, notes).items():
@@ -150,9 +155,12 @@ def _from_grid(
         if np.isinf(scores).any():
             scores = with_finite_leaders(scores, read.figures.log_folds, notes)
         for group, rows in read.groups.items():
-            is_cut = _is_cut(read, rows)
-            if is_cut and not options.allow_cut:
-                raise _was_cut(read, rows, group)
+            cut = cut_in(read.figures, rows, scores)
+            if not options.allow_cut:
+                _refuse_severe(cut, read, group)
+                refuse_positions(scores[rows], table.origin)
+            if cut:
+                notes.method(f"The ranking was cut ({cut.sign}), so its noise is unknown.")
             name = ": ".join(part for part in (group, column) if part is not None) or None
             rows = _with_scores(read, scores, rows, notes)
             if "by_band" in (noise := known.get(name, {} if name else known)):
@@ -161,8 +169,8 @@ def _from_grid(
                     pd.Series(scores[rows]), spread, noise["statistic"], noise["of_cells"]
                 )
             else:
-                spread = spread_in(read, rows, scores, is_cut=is_cut)
-                named = None if is_cut or read.layout.tests_cells else statistic
+                spread = spread_in(read, rows, scores, is_cut=bool(cut))
+                named = None if cut or read.layout.tests_cells else statistic
                 by_row = Ranking(pd.Series(scores[rows]), spread, named, read.layout.tests_cells)
             rankings[name] = _by_gene(by_row, read, rows, options, notes)
     return rankings
@@ -181,22 +189,17 @@ def _statistic_named(scores: Floats, figures: Figures) -> Literal["t", "z"] | No
     return "z" if same & set(names.named(table, "z")) else None
 
 
-def _is_cut(read: GeneTable, rows: Integers) -> bool:
-    figures = read.figures
-    p_values = figures.adjusted_p_values if figures.p_values is None else figures.p_values
-    if p_values is None:
-        return False
-    known = p_values[rows][~np.isnan(p_values[rows])]
-    return len(known) >= _SURELY_CUT and bool((known < LEVEL).all())
-
-
-def _was_cut(read: GeneTable, rows: Integers, group: str | None) -> InputError:
-    part = "" if group is None else f" for {group!r}"
-    return InputError(
-        f"All {len(rows):,} rows of {read.figures.table.origin}{part} have p < {LEVEL}, so the"
-        " table was cut to its hits. A ranking needs every gene that was tested. Test the hits with"
-        " ora and its background, or insist with allow_cut=True."
-    )
+def _refuse_severe(cut: Cut | None, read: GeneTable, group: str | None) -> None:
+    if cut and cut.is_severe:
+        part = "" if group is None else f" for {group!r}"
+        remedy = " (in Seurat, logfc.threshold=0 and return.thresh=1)" * (
+            read.layout.tool == "Seurat"
+        )
+        raise InputError(
+            f"{read.figures.table.origin}{part} was cut: {cut.sign}. A ranking needs every gene"
+            f" that was tested{remedy}. Test the hits with ora and its background, or insist"
+            " with allow_cut=True."
+        )
 
 
 def _with_scores(read: GeneTable, scores: Floats, rows: Integers, notes: Notes) -> Integers:

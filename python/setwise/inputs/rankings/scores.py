@@ -1,6 +1,7 @@
 """The scores by which a table of results ranks its genes."""
 
 import numpy as np
+import pandas as pd
 
 from setwise.base.arrays import Floats
 from setwise.base.errors import InputError
@@ -13,6 +14,8 @@ EACH_COLUMN = "*"
 _P_VALUES = ("p", "adjusted_p")
 #: Scores that are infinite are put this far past the largest that is not.
 _LEAD = 1.05
+#: Fewer scores may run 1, 2, 3 by chance.
+_FEWEST_POSITIONS = 10
 
 
 def scores_in(
@@ -100,12 +103,38 @@ def _by_statistic(figures: Figures, column: int, layout: Layout, notes: Notes) -
         return np.abs(values) * np.sign(folds)
     has_no_sign = figures.role(column) == "unsigned_statistic" or _ignores_sign(values, folds)
     if not has_no_sign:
+        if folds is not None and np.nanmean(np.sign(values) * np.sign(folds)) < -0.5:
+            raise InputError(
+                f"In {table.origin}, {title!r} and the fold changes have opposite signs, so either"
+                " could say which genes go up. Pick one with score_column=."
+            )
         notes.append(f"Ranked by the column {title!r}.")
         return values
-    if folds is None or "score" in table.keys[column]:
+    if folds is None or "score" in table.keys[column] or not _grows_with_evidence(values, figures):
         return None
     notes.append(f"Ranked by the root of {title!r}, with the sign of the fold change.")
     return np.sqrt(np.maximum(values, 0)) * np.sign(folds)
+
+
+def _grows_with_evidence(values: Floats, figures: Figures) -> bool:
+    """F and the likelihood ratio do. Mann-Whitney's U is extreme at both of its ends."""
+    if figures.p_values is None:
+        return True
+    ranks = pd.DataFrame({"size": values, "p": figures.p_values}).corr("spearman")
+    return not ranks.to_numpy()[0, 1] > -0.8
+
+
+def refuse_positions(scores: Floats, origin: object) -> None:
+    """Tied genes may share a position, so a little play is allowed."""
+    count = len(scores)
+    if count < _FEWEST_POSITIONS or not 0 <= np.min(scores) <= np.max(scores) <= count:
+        return
+    if np.abs(np.sort(scores) - np.arange(0.5, count)).max() <= 0.5 + count // 50:
+        raise InputError(
+            f"{origin} has the positions 1 to {count:,} as its scores. Which end is the top? Give"
+            " the statistic that they came from. Or, if 1 is the gene that goes up most, give the"
+            " mean position less each gene's, and if it is the last, each gene's less the mean."
+        )
 
 
 def _ignores_sign(values: Floats, folds: Floats | None) -> bool:

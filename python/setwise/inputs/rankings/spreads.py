@@ -19,11 +19,18 @@ def spread_in(table: GeneTable, rows: Integers, signs: Floats | None, *, is_cut:
             np.zeros(len(rows)) if signs is None else np.nan_to_num(signs[rows], posinf=0, neginf=0)
         )
         return Spread(genes, bands_of(means, scores))
+    if _tests_against_a_least_change(figures, rows):
+        signs = figures.log_folds
     if signs is None:
         t = sizes * (-1) ** np.argsort(np.argsort(sizes))
     else:
         t = np.copysign(sizes, signs[rows])
     return Spread(genes, bands_of(means, t)).of_t(t, min(df, table.layout.most_df))
+
+
+def _tests_against_a_least_change(figures: Figures, rows: Integers) -> bool:
+    """Such a test gives most genes a p of 1, which hides their spread."""
+    return figures.p_values is not None and bool(np.mean(figures.p_values[rows] == 1) > 0.5)
 
 
 def _sizes_of_t(figures: Figures, rows: Integers) -> tuple[Floats | None, float]:
@@ -37,6 +44,11 @@ def _sizes_of_t(figures: Figures, rows: Integers) -> tuple[Floats | None, float]
     p_values = figures.p_values[rows]
     if np.isnan(p_values).all():
         return None, 0
+    if _tests_against_a_least_change(figures, rows):
+        if figures.errors is None or figures.log_folds is None:
+            return None, 0
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(np.abs(figures.log_folds / figures.errors)[rows], posinf=0), np.inf
     if column is not None:
         given = np.abs(figures.table.numbers(column)[rows])
         given = np.nan_to_num(given, posinf=np.max(given, initial=0, where=np.isfinite(given)))

@@ -10,6 +10,8 @@ import pandas as pd
 from setwise.base.arrays import Floats, Ids, Integers
 from setwise.base.errors import InputError
 from setwise.data import ids
+from setwise.data.rounding import unrounded
+from setwise.formats.numbers import is_number
 from setwise.formats.table import Content, Table
 from setwise.inputs.roles import names
 from setwise.inputs.roles.names import Layout, Role
@@ -23,7 +25,6 @@ _FIGURES: tuple[Role, ...] = (
 )  # fmt: skip
 #: Alone, a capital such as T or F is likelier a cell type, a sex or a sample than a statistic.
 _LETTER = re.compile(r"[A-Y]|LR|SE|DF|BH|FC")
-_CALL = re.compile(r"(?i)(up|down|dn)\W*(regulated)?|ns|no|none|not.*|non.*|unchanged|stable|")
 
 
 def roles_of_figures(table: Table, layout: Layout) -> dict[int, Role]:
@@ -36,6 +37,13 @@ def roles_of_figures(table: Table, layout: Layout) -> dict[int, Role]:
     if all(_LETTER.fullmatch(table.names[column]) for column in roles) and table.width > 2:
         return {}
     return roles
+
+
+def _holds_figures(table: Table, column: int, role: Role | None) -> bool:
+    """A column of p-values that is mostly "<0.001" is one to complain of, not to pass over."""
+    if role in ("log_fold", "p", "adjusted_p") and table.content(column) is Content.TEXT:
+        return any(map(is_number, table.sample(column)))
+    return table.content(column) in (Content.NUMBERS, Content.WHOLE_NUMBERS)
 
 
 class Figures:
@@ -52,13 +60,17 @@ class Figures:
             for column in range(table.width)
             if column not in others
             and roles.get(column) != "summary"
-            and table.content(column) in (Content.NUMBERS, Content.WHOLE_NUMBERS)
+            and _holds_figures(table, column, roles.get(column))
         ]
         self._roles = {column: role for column, role in roles.items() if column in self.columns}
         self._named_whole = {column for role in _FIGURES for column in names.named(table, role)}
 
     def of(self, *roles: Role) -> list[int]:
         return [column for column, role in self._roles.items() if role in roles]
+
+    @property
+    def has_p_values(self) -> bool:
+        return bool(self.of("p", "adjusted_p", "minus_log_p"))
 
     def role(self, column: int) -> Role | None:
         return self._roles.get(column)
@@ -77,10 +89,11 @@ class Figures:
 
     def log_folds_in(self, column: int) -> Floats:
         values = self.table.numbers(column)
-        # A ratio has no negative values. Some tools write a halving as −2, which has its sign.
-        if self.role(column) == "fold" and not (values < 0).any():
+        # A ratio has no negative values, but some tools write a halving as −2.
+        is_ratio = not ((values < 0).any() and (np.abs(values[values != 0]) < 1).any())
+        if self.role(column) == "fold" and is_ratio:
             with np.errstate(divide="ignore"):
-                return np.log2(values)
+                return np.log2(np.abs(values)) * np.where(values < 0, -1, 1)
         return values
 
     @cached_property
@@ -89,8 +102,22 @@ class Figures:
         return None if column is None else self.log_folds_in(column)
 
     @cached_property
+    def signed(self) -> Floats | None:
+        """The log fold changes, or else the test's statistic."""
+        if self.log_folds is None and (statistic := self.only("statistic")) is not None:
+            return self.table.numbers(statistic)
+        return self.log_folds
+
+    @cached_property
     def means(self) -> Floats | None:
-        columns = filter(self.table.holds_numbers, names.named(self.table, "mean"))
+        return self._numbers_named("mean")
+
+    @cached_property
+    def errors(self) -> Floats | None:
+        return self._numbers_named("error")
+
+    def _numbers_named(self, role: Role) -> Floats | None:
+        columns = filter(self.table.holds_numbers, names.named(self.table, role))
         return next(map(self.table.numbers, columns), None)
 
     def p_values_in(self, column: int) -> Floats:
@@ -106,8 +133,12 @@ class Figures:
 
     @cached_property
     def p_values(self) -> Floats | None:
-        column = self.only("p", "minus_log_p")
-        return None if column is None else self.p_values_in(column)
+        if (column := self.only("p", "minus_log_p")) is None:
+            return None
+        given = self.p_values_in(column)
+        if self.log_folds is None or given.all():
+            return given
+        return unrounded(given, self.log_folds, self.errors, self.means)
 
     @cached_property
     def adjusted_p_values(self) -> Floats | None:
@@ -127,15 +158,13 @@ def named_group_columns(table: Table, layout: Layout, group_column: str | None) 
     return [c for c in names.named(table, "group") if table.content(c) in labelled][:1]
 
 
-def calls_direction(table: Table, column: int) -> bool:
-    """Whether a column only says which genes are up or down."""
-    return all(map(_CALL.fullmatch, set(table.text(column))))
+def mostly_recur(genes: Ids) -> bool:
+    return 3 * len(ids.distinct(genes)) <= 2 * int((genes != "").sum())
 
 
 def column_that_parts_repeats(table: Table, genes: Ids, besides: Sequence[int]) -> list[int]:
     """Where most genes recur: the column of a few values that tells their rows apart, if any."""
-    distinct = len(ids.distinct(genes))
-    if 3 * distinct > 2 * (genes != "").sum():
+    if not mostly_recur(genes):
         return []
     parting = []
     for column in sorted({*range(table.width)} - {*besides}):

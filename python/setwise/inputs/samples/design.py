@@ -1,5 +1,6 @@
 """Blocks and covariates: the linear model around a phenotype."""
 
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -19,6 +20,7 @@ from setwise.inputs.samples.labels import are_codes, refuse_near_twins
 
 #: Readers give plain floats, so this dtype marks the numbers that are never to be taken for codes.
 _STATED_NUMBER = pd.Float64Dtype()
+_FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]|Err:\d+")
 
 
 def with_known_covariates(
@@ -65,9 +67,12 @@ def encode_covariate(name: str, column: pd.Series, notes: Notes) -> Floats:
             return standardise(values[None]).T
     levels = levels_of(column)
     words = [level for level in levels if not is_number(level)]
-    if words and column.dtype != "category" and len(levels) - len(words) > max(5, 2 * len(words)):
+    # A few numbers beside a word may be batches, unless the word is a spreadsheet's error.
+    are_slips = len(levels) - len(words) > max(5, 2 * len(words)) and column.dtype != "category"
+    if words and (are_slips or any(map(_FAILED_FORMULA.fullmatch, words))):
         raise InputError(
-            f"The covariate {name!r} has numbers, but also {listed(words)}. Correct it."
+            f"The covariate {name!r} has numbers, but also {listed(words)}. Correct it, or empty"
+            " the cell if the value is missing."
         )
     refuse_near_twins(levels, f"values of {name!r}")
     slope = f" For a slope, write it as '{name}:number'." * (column.dtype.kind in "iuf")

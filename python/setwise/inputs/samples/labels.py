@@ -1,5 +1,6 @@
 """From each sample's label to the phenotype that is tested."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -14,10 +15,20 @@ from setwise.data import ids
 from setwise.data.design import Contrast, Phenotype
 from setwise.data.matrix import LARGEST_VALUE
 from setwise.formats.cls import FROM_CLS
+from setwise.formats.table import plain
 from setwise.inputs.samples.contrasts import JOINT, REST, as_contrasts
 
-#: What is compared with, whichever way round the names sort.
-_REFERENCES = ("0", "false", "no", "control", "ctrl", "wt", "untreated", "vehicle", "normal")
+#: What is compared with, whichever way round the names sort. The surer words come first.
+_REFERENCES = (
+    re.compile("0|false|no|control|ctrl|wt|untreated|vehicle|normal"),
+    re.compile(
+        "(si|sh|sg|neg|negative|vehicle|healthy|normal)?(controls?|ctrl|ctl|ctr|con|nt|nc|ntc)"
+        "|(si|sh|sg)?(scr|scrambled?|nontargeting)|(si|sh|sg)(gfp|luc|neg)|wildtype|parental|naive"
+        "|dmso|pbs|saline|veh|mock|sham|placebo|healthy|baseline|ev|(empty)?vector|igg|negative"
+        "|(un|non|not)(treated|infected|stimulated|stim|exposed|induced|affected)"
+        "|(day|d|t|week|wk|h)0+|0+(h|hr|hrs|d|days?|min)|pre|pretreatment|before"
+    ),
+)
 _MOST_NUMBERED_CLASSES = 10
 
 
@@ -67,7 +78,7 @@ def as_phenotype(
         levels.sort(key=float)
     elif isinstance(labels.dtype, pd.CategoricalDtype) and labels.dtype.ordered:
         levels = [level for level in ids.clean(labels.cat.categories) if level in levels]
-    if not labels.attrs.get(FROM_CLS):
+    if not labels.attrs.get(FROM_CLS) and contrast is None:
         levels = _reference_last(levels)
     if all_classes and contrast is not None and len(levels) > 1:
         contrasts = as_contrasts(contrast, levels)
@@ -84,12 +95,19 @@ def as_phenotype(
 
 
 def _reference_last(levels: list[str]) -> list[str]:
-    references = [level for level in levels if level.casefold() in _REFERENCES]
-    return (
-        sorted(levels, key=references.__contains__)
-        if len(references) == 1 and len(levels) == 2
-        else levels
-    )
+    if len(levels) != 2:
+        return levels
+    surer, others = _REFERENCES
+    references = [level for level in levels if surer.fullmatch(level.casefold())]
+    if not references:
+        references = [level for level in levels if others.fullmatch(plain(level))]
+        if len(references) == 2:
+            refuse_near_twins(levels, "labels")
+            raise InputError(
+                f"Either of {listed(levels)} could be the reference. Say which with"
+                f" contrast=({levels[0]!r}, {levels[1]!r}), the reference last."
+            )
+    return sorted(levels, key=references.__contains__)
 
 
 def _as_trend(numbers: list[str], takes_weights: bool) -> str:

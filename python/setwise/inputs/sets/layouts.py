@@ -1,6 +1,7 @@
 """How a file or DataFrame lays its gene sets out."""
 
 from collections.abc import Iterable
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,7 @@ from setwise.base.errors import InputError, listed
 from setwise.base.paths import PathLike, decompressed_name
 from setwise.data import ids
 from setwise.formats.grids import Grid
+from setwise.formats.numbers import MISSING_TEXT
 from setwise.formats.rows import HEAD_ROWS
 from setwise.inputs.roles.evidence import Evidence, shape_of, usual_shapes
 from setwise.inputs.sets import tables as set_tables
@@ -16,6 +18,7 @@ SetLayout = Literal["rows", "columns", "long", "list"]
 
 _LAYOUT_BY_ENDING: dict[str, SetLayout] = {".gmt": "rows", ".gmx": "columns", ".grp": "list"}
 COMMENT = ("#", ">")
+_WIDEST_LONG_TABLE = 30
 
 
 def layout_by_ending(path: PathLike) -> SetLayout | None:
@@ -34,7 +37,7 @@ def layout_by_content(grid: Grid, evidence: Evidence) -> SetLayout:
         return "long"
     rows = rows[1:] if rows[0].width == 1 else rows
     cells = [[ids.clean_one(cell) for cell in row.cells[: row.width]] for row in rows[:HEAD_ROWS]]
-    if set_tables.lists_evidence(cells):
+    if set_tables.lists_evidence(cells) or _repeats_itself(cells):
         return "long"
     if _has_set_to_a_column(cells, evidence) or not _may_have_no_header(grid, cells):
         return "columns"
@@ -55,6 +58,16 @@ def _names_sets(grid: Grid) -> bool:
     except InputError:
         # Rows that differ in length are no table.
         return False
+
+
+def _repeats_itself(cells: list[list[str]]) -> bool:
+    """A long table's columns repeat their cells. Sets' names do not, nor do a set's genes."""
+    for place, column in enumerate(islice(zip_longest(*cells, fillvalue=""), _WIDEST_LONG_TABLE)):
+        known = [cell for cell in column if cell not in MISSING_TEXT]
+        # The second cell of a set's row is its description, which is often the same for all.
+        if place != 1 and 2 * len(known) > len(column) > 4 and 2 * len(set(known)) <= len(known):
+            return max(map(len, cells)) <= _WIDEST_LONG_TABLE
+    return False
 
 
 def _may_have_no_header(grid: Grid, cells: list[list[str]]) -> bool:

@@ -1,10 +1,14 @@
 """Gene sets and gene lists, matched to the genes of the data."""
 
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from setwise.annotation.kinds import symbols_by_id
-from setwise.annotation.translation import find, link
+from setwise.annotation.translation import Links, find, link
 from setwise.base import checks
 from setwise.base.arrays import Ids, Integers, Mask
 from setwise.base.errors import InputError, counted, listed
@@ -25,9 +29,9 @@ def match_sets(
     translate: bool = True,
 ) -> IndexedSets:
     """The sets of a fit size, in order of name, with their members as indices into `genes`."""
-    wanted = sets.member_genes
-    links, were_translated = link(genes, wanted, notes, translate=translate)
-    found = links.first(len(wanted))
+    parts = [_matched_alone(part, genes, notes, translate=translate) for part in sets.by_source()]
+    wanted = np.concatenate([part.wanted for part in parts])
+    found = np.concatenate([part.found for part in parts])
     shared = int((found >= 0).sum())
     if samples is not None and (ids.lookup(samples, wanted) >= 0).sum() > max(shared, 1):
         raise InputError(
@@ -35,7 +39,12 @@ def match_sets(
             " Transpose it, so that genes are in rows."
         )
     ids.require_overlap(found, {data: genes, "the gene sets": wanted})
-    matched = sets.onto_pairs(genes, np.flatnonzero(sets.is_member)[links.wanted], links.known)
+    for part in parts:
+        if len(part.wanted) and (part.found < 0).all():
+            notes.warn(f"No gene of the source of {listed(part.sets.names, 3)} is in {data}.")
+    matched = reduce(IndexedSets.followed_by, (part.sets for part in parts))
+    matched = matched.in_order_of(sets) if len(parts) > 1 else matched
+    were_translated = any(part.were_translated for part in parts)
     matched = matched.with_details(
         symbols=symbols_by_id(genes) if translate else {},
         were_translated=were_translated or sets.details.were_translated,
@@ -56,6 +65,36 @@ def match_sets(
             f" {matched.sizes.max()}."
         )
     return matched.select(sets.name_order[kept[sets.name_order]])
+
+
+class _Matched(NamedTuple):
+    sets: IndexedSets
+    #: The sets' own genes, and a place of each in the data or -1.
+    wanted: Ids
+    found: Integers
+    were_translated: bool
+
+
+def _matched_alone(sets: IndexedSets, genes: Ids, notes: Notes, *, translate: bool) -> _Matched:
+    """One source has one species and one kind of id, which another source's must not decide."""
+    wanted = sets.member_genes
+    if symbols := database_ids(sets, genes):
+        notes.append("Matched the genes by the annotations' database ids.")
+        known, places = Links.of(ids.lookup(wanted, ids.replaced(genes, symbols)))
+        links, were_translated = Links(places, known), False
+    else:
+        links, were_translated = link(genes, wanted, notes, translate=translate)
+    matched = sets.onto_pairs(genes, np.flatnonzero(sets.is_member)[links.wanted], links.known)
+    return _Matched(matched, wanted, links.first(len(wanted)), were_translated)
+
+
+def database_ids(sets: IndexedSets, genes: Ids) -> Mapping[str, str]:
+    """The symbols of a GAF's ids, if it is those ids that `genes` are."""
+    symbols = sets.details.database_ids
+    if not symbols:
+        return {}
+    by_id = sum(gene in symbols for gene in genes)
+    return symbols if by_id > (ids.lookup(sets.genes, genes) >= 0).sum() else {}
 
 
 def _unfit(sizes: Integers, least: int, most: int, genes: int, data: str) -> dict[str, Mask]:

@@ -90,6 +90,11 @@ def read_gene_sets(
         ),
     )
     notes, source = Notes(), as_pandas(path)
+    if isinstance(source, Mapping):
+        raise InputError(
+            "read_gene_sets reads files and tables. For a dict of sets, call GeneSets, or pass the"
+            " dict to the analysis as it is."
+        )
     is_several = isinstance(source, Iterable) and not is_tabular(source)
     sets = read_sets(list(source) if is_several else source, chosen, notes)
     return GeneSets.of(sets.with_details(notes=tuple(notes)))

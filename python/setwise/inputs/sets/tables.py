@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -79,14 +80,19 @@ def from_long_table(
     table: Table, columns: Columns, evidence: Evidence, choices: TermChoices, notes: Notes
 ) -> IndexedSets:
     set_column, gene_column = columns.set, columns.gene
-    if not (names_sets(table) or {set_column, gene_column} & {*table.names}):
+    is_named = names_sets(table) or {set_column, gene_column} & {*table.names}
+    if not (is_named or _starts_with_titles(table)):
         table = table.without_header()
-    of_sets, of_genes = _roles(table, set_column, gene_column, evidence)
+    twins = _terms_and_names(table)
+    of_sets, of_genes = _roles(table, set_column, gene_column, evidence, twins)
     found = gene_roles.read_genes(table, of_genes, evidence, notes)
     members = found.ids if found.aliases is None else found.aliases
     pairs = pd.DataFrame({"set": table.text(of_sets), "gene": members}, dtype=object)
     described = names.first_named(table, "set_description", besides=[of_sets, *of_genes])
-    if described is not None:
+    described = twins[1] if described is None and twins and twins[0] == of_sets else described
+    # In a table by gene, a description is the gene's.
+    is_by_gene = ids.are_distinct(members) and of_genes[0] < of_sets
+    if described is not None and not (is_by_gene and described < of_sets):
         pairs["description"] = table.text(described)
     are_annotations = choices.any_made or any(map(_is_go, table.sample(of_sets)))
     if (
@@ -96,13 +102,14 @@ def from_long_table(
         pairs["weight"] = weights
     if are_annotations:
         pairs = pairs.assign(**_about_annotations(table, besides=[of_sets, *of_genes]))
-    pairs = _one_pair_a_row(_with_sets(pairs, table, of_sets, notes))
+    pairs = _with_sets(pairs, table, of_sets, notes, is_by_gene=is_by_gene)
+    pairs = _one_pair_a_row(pairs, is_by_gene=is_by_gene)
     if pairs.empty:
         raise InputError(f"{table.origin} has a header, but no sets.")
     if are_annotations and "weight" not in pairs:
         return building.from_table(table.origin, pairs, choices, notes)
     by_set = pairs.groupby("set", sort=False)
-    descriptions = {} if described is None else by_set["description"].first().to_dict()
+    descriptions = by_set["description"].first().to_dict() if "description" in pairs else {}
     if "weight" not in pairs:
         return sets_of(by_set["gene"].agg(list).to_dict(), SetDetails(descriptions))
     if choices.any_made:
@@ -151,8 +158,34 @@ def _about_annotations(table: Table, besides: list[int]) -> dict[str, Ids]:
     }
 
 
+def _starts_with_titles(table: Table) -> bool:
+    """Of three columns or more: no cell of the first row has a digit, or recurs below it."""
+    return table.width > 2 and not any(
+        any(map(str.isdigit, name)) or name in table.text(column)
+        for column, name in enumerate(table.names)
+    )
+
+
+def _terms_and_names(table: Table) -> tuple[int, int] | None:
+    """Of three columns, the two that say the same of each row, the terser first."""
+    if len(columns := _columns(table)) != 3:
+        return None
+    codes = {column: ids.numbered(table.text(column))[0] for column in columns}
+    twins = [(a, b) for a, b in combinations(columns, 2) if np.array_equal(codes[a], codes[b])]
+    # Two that never repeat, or that mostly do not, are a gene's id and its symbol.
+    [third] = {*columns} - {*twins[0]} if len(twins) == 1 else [None]
+    if third is None or codes[twins[0][0]].max() >= codes[third].max():
+        return None
+    term, name = sorted(twins[0], key=lambda column: "".join(table.sample(column)).count(" "))
+    return term, name
+
+
 def _roles(
-    table: Table, set_column: str | None, gene_column: str | None, evidence: Evidence
+    table: Table,
+    set_column: str | None,
+    gene_column: str | None,
+    evidence: Evidence,
+    twins: tuple[int, int] | None,
 ) -> tuple[int, list[int]]:
     """The column of sets, and those that could hold their genes."""
     of_genes = [] if gene_column is None else [table.require(gene_column, "gene_column")]
@@ -170,6 +203,12 @@ def _roles(
         elif of_sets is None:
             [of_sets] = (column for column in columns if column != of_genes[0])
         return of_sets, [column for column in columns if column != of_sets]
+    if of_sets is None and twins and not {*twins} & {*of_genes}:
+        of_sets = twins[0]
+    if of_sets is not None and not of_genes:
+        besides = twins if twins and of_sets in twins else [of_sets]
+        others = [column for column in columns if column not in besides]
+        of_genes = others[:1] if len(others) == 1 or others[0] < of_sets else []
     if of_sets is None or not of_genes:
         raise InputError(
             f"{table.origin} should have a 'set' column and a 'gene' column, but has"
@@ -186,12 +225,15 @@ def _sets_of_two(table: Table, columns: list[int], evidence: Evidence) -> int:
     return second if has_terms or meets_genes else first
 
 
-def _with_sets(pairs: pd.DataFrame, table: Table, column: int, notes: Notes) -> pd.DataFrame:
+def _with_sets(
+    pairs: pd.DataFrame, table: Table, column: int, notes: Notes, *, is_by_gene: bool
+) -> pd.DataFrame:
     """A table by gene leaves the set blank for a gene that is in none."""
-    is_by_gene = names.layout_of(table, "sets").blank_is_no_set or _are_terms(pairs["set"])
-    blank = pairs["set"].isin(MISSING_TEXT | {"-"} if is_by_gene else {""}).to_numpy()
-    if blank.any() and not is_by_gene:
-        raise InputError(f"{table.place(int(np.argmax(blank)), column)}: the set has no name.")
+    may_be_blank = is_by_gene or names.layout_of(table, "sets").blank_is_no_set
+    blank = pairs["set"].isin(MISSING_TEXT | {"-"}).to_numpy()
+    is_empty = (pairs["set"] == "").to_numpy()
+    if is_empty.any() and not (may_be_blank or _are_terms(pairs["set"])):
+        raise InputError(f"{table.place(int(np.argmax(is_empty)), column)}: the set has no name.")
     notes.dropped(ids.distinct(ids.array(pairs["gene"][blank])), "gene", "with no set")
     return pairs[~blank]
 
@@ -200,10 +242,17 @@ def _are_terms(cells: Ids) -> bool:
     return "term" in usual_shapes(cell for cell in cells[:1000] if cell not in MISSING_TEXT)
 
 
-def _one_pair_a_row(pairs: pd.DataFrame) -> pd.DataFrame:
+def _names_in(cell: str) -> list[str]:
+    """A comma among words is part of a name, as in "Glycine, serine and threonine"."""
+    return re.split(r"\s*[;|]\s*|\s+///\s+" if " " in cell else "[;|,]", cell)
+
+
+def _one_pair_a_row(pairs: pd.DataFrame, *, is_by_gene: bool) -> pd.DataFrame:
     """A cell may list a gene's terms, or a set's genes."""
     if _are_terms(pairs["set"]):
         pairs = pairs.assign(set=pairs["set"].map(_BETWEEN_TERMS.split)).explode("set")
+    elif is_by_gene:
+        pairs = pairs.assign(set=pairs["set"].map(_names_in)).explode("set")
     if pairs["set"].is_unique:
         pairs = pairs.assign(gene=pairs["gene"].map(_BETWEEN_GENES.split)).explode("gene")
     return pairs[pairs["set"] != ""]

@@ -49,7 +49,8 @@ def enrich(
         str | Sequence[str] | None,
         Help(
             "For single cells, the column of donors. Each donor's cells of one class are added up,"
-            " and donors that have every class are paired.",
+            " and donors that have every class are paired. For lanes or runs, the column of"
+            " samples.",
             metavar="COLUMN",
             repeats=True,
         ),

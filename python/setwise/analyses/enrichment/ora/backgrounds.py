@@ -16,6 +16,7 @@ from setwise.data.sets import IndexedSets
 from setwise.data.spread import Spread
 from setwise.inputs.rankings.hits import Lists, TestedRows
 from setwise.inputs.rankings.lists import as_background
+from setwise.inputs.sets.matching import database_ids
 
 Named = Literal["annotated", "measured and annotated"]
 Kind = Literal["annotated", "given", "tested"]
@@ -41,13 +42,17 @@ class Background:
         word, table = given if isinstance(given, str) else None, None
         if word == "annotated":
             genes = call.sets().member_genes
-            return cls(genes, genes, np.arange(len(genes)), call, "annotated", only_annotated)
+            hits = np.concatenate(list(lists.members.values()))
+            known = database_ids(call.sets(), hits) or dict(zip(genes, genes, strict=True))
+            places = ids.lookup(genes, ids.array(known.values()))
+            return cls(genes, ids.array(known), places, call, "annotated", only_annotated)
         kind: Kind = "tested" if given is None or word == "measured and annotated" else "given"
         if kind == "tested":
             names = _tested(lists)
         else:
             options = replace(call.options, group_column=None)
             names, table = as_background(given, "background", options, call.notes)
+            _require_fitting(names, table, lists)
         names = ids.distinct(_mapped(names, call))
         places, genes = pd.factorize(call.options.united(names))
         if len(genes) < len(names):
@@ -78,11 +83,29 @@ class Background:
 
 def _tested(lists: Lists) -> Ids:
     if not lists.tested:
+        why = f"The table was cut: {lists.cut.sign}. " if lists.cut else ""
+        if not lists.cut and not any(map(len, lists.members.values())):
+            why = "The gene list is empty. If that is right: "
         raise InputError(
-            "Pass background=, the genes that could have been picked, or 'annotated'. Only a table"
-            " with all the genes that were tested, and their p-values, needs none."
+            f"{why}Pass background=, the genes that could have been picked, or 'annotated'. Only a"
+            " table with all the genes that were tested, and their p-values, needs none."
         )
     return ids.distinct(np.concatenate([rows.genes for rows in lists.tested.values()]))
+
+
+def _require_fitting(background: Ids, table: TestedRows | None, lists: Lists) -> None:
+    if table and table.cut:
+        raise InputError(
+            f"The table that is to be the background was cut: {table.cut.sign}. Pass every gene"
+            " that was tested; or, if these are all, their column alone."
+        )
+    if lists.called_by and all(
+        2 * len(one.rows) < len(background) for one in lists.tested.values()
+    ):
+        raise InputError(
+            f"The gene list has under half of the background, so its column {lists.called_by} may"
+            " pick the hits or only describe them. Pass the hits' ids alone."
+        )
 
 
 def _mapped(genes: Ids, call: Call) -> Ids:

@@ -128,7 +128,9 @@ class PermutationTest:
 
     def __init__(self, call: Call, study: Study, contrast: object, asked: Asked) -> None:
         correlates = asked.metric in get_args(scorings.Correlation)
-        self.study = comparison_of(study, contrast, call.options, continuous=correlates or None)
+        self.study = comparison_of(
+            study, contrast, call.options, continuous=correlates or None, ranks_genes=True
+        )
         call.notes.extend(self.study.notes)
         self.scoring = _scoring(self.study, asked, call.notes)
         #: In the engine's order.

@@ -44,7 +44,7 @@ def from_sets(origin: object, sets: IndexedSets, choices: TermChoices, notes: No
 def _build(
     origin: object, annotations: pd.DataFrame, choices: TermChoices, notes: Notes, date: str = ""
 ) -> IndexedSets:
-    annotations = selection.affirmed(annotations, notes)
+    annotations = selection.affirmed(selection.of_genes(annotations, notes), notes)
     annotations = selection.with_evidence(origin, annotations, choices, notes)
     is_blank = (annotations["gene"] == "") | (annotations["set"] == "")
     if is_blank.any():
@@ -52,6 +52,9 @@ def _build(
     if is_blank.all():
         raise InputError(f"{origin} has no annotations left. {' '.join(notes)}".strip())
     sets = _by_ontology(origin, _direct_sets(annotations[~is_blank]), choices, notes)
+    if "id" in annotations:
+        named = annotations[~is_blank].drop_duplicates("id")
+        sets = sets.with_details(database_ids=dict(zip(named["id"], named["gene"], strict=True)))
     if choices.ontology is None:
         notes.append(
             "Only direct annotations were used, so no term gained the genes of narrower ones."

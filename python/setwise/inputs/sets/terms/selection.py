@@ -18,6 +18,7 @@ from setwise.inputs.sets.terms.choices import TermChoices
 
 #: GAF has "NOT|enables", and gene2go "NOT enables".
 _NOT = re.compile(r"(?<![a-z])not(?![a-z])", re.IGNORECASE)
+_NOT_OF_GENES = ("ComplexPortal", "PR")
 
 
 def taxa_wanted(choices: TermChoices) -> tuple[str, ...]:
@@ -60,6 +61,17 @@ def affirmed(annotations: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     if count := int(is_negated.sum()):
         notes.append(f"Left out {counted(count, 'annotation')} with the qualifier NOT.")
     return annotations[~is_negated]
+
+
+def of_genes(annotations: pd.DataFrame, notes: Notes) -> pd.DataFrame:
+    """A GAF may also annotate complexes, and the Protein Ontology's isoforms."""
+    if "product" not in annotations:
+        return annotations
+    kinds = [kind for kind in annotations["product"].unique() if re.search("complex|isoform", kind)]
+    is_other = annotations["product"].isin(kinds) | annotations["database"].isin(_NOT_OF_GENES)
+    if count := int(is_other.sum()):
+        notes.append(f"Left out {counted(count, 'annotation')} of complexes and isoforms.")
+    return annotations[~is_other]
 
 
 def with_evidence(
