@@ -16,7 +16,7 @@ from cells import cells, differences
 from setwise.results import result as result_module
 
 STORED = Path(__file__).parents[1] / "stored/format_1"
-LATER = STORED.with_name("formats_2_and_3")
+LATER = sorted(set(STORED.parent.glob("*/*.setwise")) - set(STORED.glob("*")))
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +38,9 @@ def test_results_of_format_1_open_with_every_cell(path, recorded, tmp_path):
     made_up.assert_same(sw.load(result.save(tmp_path, report=False)), result)
 
 
-@pytest.mark.parametrize("path", sorted(LATER.glob("*.setwise")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LATER, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_results_of_later_formats_open_with_every_cell(path):
-    saved = json.loads(gzip.decompress((LATER / "cells.json.gz").read_bytes()))[path.stem]
+    saved = json.loads(gzip.decompress(path.with_name("cells.json.gz").read_bytes()))[path.stem]
     result = sw.load(path)
     assert list(differences(saved, cells({part: getattr(result, part) for part in saved}))) == []
     assert result.finding in repr(result)

@@ -11,7 +11,6 @@ from setwise.base.arrays import Floats, Ids, Integers
 from setwise.base.errors import InputError
 from setwise.data import ids
 from setwise.data.rounding import unrounded
-from setwise.formats.numbers import is_number
 from setwise.formats.table import Content, Table
 from setwise.inputs.roles import names
 from setwise.inputs.roles.names import Layout, Role
@@ -25,6 +24,7 @@ _FIGURES: tuple[Role, ...] = (
 )  # fmt: skip
 #: Alone, a capital such as T or F is likelier a cell type, a sex or a sample than a statistic.
 _LETTER = re.compile(r"[A-Y]|LR|SE|DF|BH|FC")
+_NEARLY_A_NUMBER = re.compile(r"[\W]*\d[\d\WeE]*")
 
 
 def roles_of_figures(table: Table, layout: Layout) -> dict[int, Role]:
@@ -41,8 +41,8 @@ def roles_of_figures(table: Table, layout: Layout) -> dict[int, Role]:
 
 def _holds_figures(table: Table, column: int, role: Role | None) -> bool:
     """A column of p-values that is mostly "<0.001" is one to complain of, not to pass over."""
-    if role in ("log_fold", "p", "adjusted_p") and table.content(column) is Content.TEXT:
-        return any(map(is_number, table.sample(column)))
+    if role in _FIGURES and table.content(column) is Content.TEXT:
+        return any(map(_NEARLY_A_NUMBER.fullmatch, table.sample(column)))
     return table.content(column) in (Content.NUMBERS, Content.WHOLE_NUMBERS)
 
 
