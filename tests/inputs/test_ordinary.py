@@ -61,18 +61,28 @@ def test_calls_make_no_groups(given, analysis, name, words):
 
 
 def test_modules_share_one_background(given):
-    result = sw.ora(given(RESULTS.assign(module=["red", "blue"] * 200)), SETS)
+    result = sw.ora(given(RESULTS.assign(moduleColor=["red", "blue"] * 200)), SETS)
     assert {"red: up", "blue: down"} <= set(result.group_names)
     assert result.table.loc["red: up"].at["planted_up", "size"] == 20
 
 
-@pytest.mark.parametrize("words", [{}, {True: 1, False: 0}, {True: "yes", False: "no"}])
+@pytest.mark.parametrize(
+    "words", [{}, {True: 1, False: 0}, {True: "yes", False: "no"}, {True: "yes", False: None}]
+)
 def test_only_flagged_genes_are_hits(given, words):
     flags = pd.read_csv(CASES / "true_false_flags.tsv", sep="\t")
     expected = sw.ora(flags["gene"][flags["DE"]], SETS, background=flags["gene"])
     flags["DE"] = flags["DE"].map(words) if words else flags["DE"]
     for options in ({}, {"background": flags["gene"]}):
         assert_close(sw.ora(given(flags), SETS, **options), expected)
+
+
+@pytest.mark.parametrize(
+    "words", [("Up", "Down", ""), ("induced", "repressed", "no change"), (1.0, -1.0, 0.0)]
+)
+def test_calls_alone_give_two_lists(given, words):
+    table = RESULTS[["gene"]].assign(change=np.repeat(words, [20, 20, 360]))
+    assert sw.ora(given(table), SETS).lists.sizes.to_dict() == {"up": 20, "down": 20}
 
 
 def test_a_series_of_signs_has_two_lists():
@@ -121,6 +131,13 @@ def test_a_cut_table_has_unknown_noise(given, cut):
 def test_what_is_no_ranking(given, case, cause):
     with pytest.raises(sw.InputError, match=cause):
         sw.prerank(given(case), SETS)
+
+
+@pytest.mark.parametrize(("name", "options"), [("rank", {}), ("value", {"pct": True})])
+def test_positions_in_other_forms(given, name, options):
+    table = RESULTS[["gene"]].assign(**{name: RESULTS["stat"].rank(**options)})
+    with pytest.raises(sw.InputError, match="Which end is the top"):
+        sw.prerank(given(table[RESULTS["baseMean"] > 100 * (name == "rank")]), SETS)
 
 
 @pytest.mark.filterwarnings("ignore:.*are tied")
@@ -315,6 +332,16 @@ def test_a_sheet_without_a_header():
         sw.read_study(COUNTS, pd.read_csv(path))
 
 
+@pytest.mark.parametrize("key", ["id", "Run", "library"])
+def test_names_that_repeat_are_never_matched_by_position(given, key):
+    sheet = pd.DataFrame({key: [f"s{n}" for n in range(6)], "arm": LABELS})[::-1]
+    for rows in ([0, 0, 2, 3, 4, 5], [*range(6)] * 2):
+        repeating = given(sheet.iloc[rows].reset_index(drop=True))
+        assert (
+            sw.enrich(COUNTS, repeating, SETS, label_column="arm").table.at["planted_up", "es"] > 0
+        )
+
+
 def test_lanes_are_no_replicates(given):
     study = given("lanes_counts.csv"), given("lanes_samples.csv"), SETS
     with pytest.raises(sw.InputError, match="replicates='sample'"):
@@ -339,7 +366,19 @@ def test_cell_types_one_and_one_point_nought(given):
 
 @pytest.mark.parametrize(
     "control",
-    ["DMSO", "mock", "PBS", "Healthy", "sham", "placebo", "uninfected", "day 0", "siCtrl", "shScr"],
+    [
+        "DMSO",
+        "mock",
+        "PBS",
+        "Healthy",
+        "sham",
+        "placebo",
+        "uninfected",
+        "day 0",
+        "siCtrl",
+        "shScr",
+        "DMSO control",
+    ],
 )
 def test_a_control_is_the_reference(control):
     for other in ("ABC", "zinc"):

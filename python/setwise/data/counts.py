@@ -11,7 +11,8 @@ from setwise.base.options import Scale
 
 #: Logs stay under this, as do genotypes and grades.
 _LARGEST_LOG = 50
-_MOST_WILD = 0.05
+#: A few may stray past it, but not as far as a wild value.
+_STRAY_LOGS, _WILD, _MOST_WILD = 0.005, 100, 0.05
 #: Intensities that were rounded have a floor of at least this.
 _SMALL_COUNT = 20
 _LEAST_INTENSITY = 500
@@ -37,6 +38,8 @@ def scale_of(values: Floats, by_layout: str | None = None) -> Scale | Literal["u
         return "linear" if are_intensities(values) else "counts"
     if known.max(initial=0) < _LARGEST_LOG and not np.fmax.reduce(values, None) >= _LARGEST_LOG:
         return "log"
+    if not is_whole and np.mean(known >= _LARGEST_LOG) < _STRAY_LOGS and np.nanmax(values) < _WILD:
+        return "log"
     if known.min(initial=0) < 0 or by_layout == "linear":
         return "linear"
     if by_layout == "counts":
@@ -59,10 +62,10 @@ def wild_among_logs(values: Floats) -> Mask | None:
         np.where(some < _LARGEST_LOG, some, 0)
     ):
         return None
-    if not max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= _LARGEST_LOG:
+    if not max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= _WILD:
         return None
     sizes = np.abs(values)
-    is_wild = sizes >= _LARGEST_LOG
+    is_wild = sizes >= _WILD
     return is_wild if sizes[is_wild].min() > 3 * np.fmax.reduce(sizes[~is_wild]) else None
 
 

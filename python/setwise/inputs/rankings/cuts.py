@@ -29,12 +29,12 @@ def cut_in(figures: Figures, rows: Integers, scores: Floats | None = None) -> Cu
         folds = _known(figures.log_folds[rows])
         if len(folds) > _BEYOND_CHANCE and (folds.min() >= 0) != (folds.max() <= 0):
             return Cut("every fold change has the same sign", is_severe=True)
-    if by_p := _lacks_large_p(figures, rows):
+    if (by_p := _lacks_large_p(figures, rows)) and by_p.is_severe:
         return by_p
     for values in (figures.signed, scores):
         if values is not None and (hole := _hole_around_zero(_known(values[rows]))):
             return Cut(f"no change is between {-hole:.3g} and {hole:.3g}")
-    return None
+    return by_p
 
 
 def _known(values: Floats) -> Floats:

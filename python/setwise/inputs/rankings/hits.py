@@ -16,7 +16,7 @@ from setwise.inputs.rankings.cuts import Cut, cut_in
 from setwise.inputs.rankings.gene_table import GeneTable
 from setwise.inputs.rankings.spreads import spread_in
 from setwise.inputs.roles.calls import calls_in
-from setwise.inputs.roles.statistics import Figures, mostly_recur
+from setwise.inputs.roles.statistics import Figures
 
 SOLE_LIST = "genes"
 
@@ -73,7 +73,13 @@ def lists_in(table: GeneTable, cutoffs: Cutoffs | None, notes: Notes) -> Lists:
         notes.dropped(ids.or_row_numbers(genes, blank), "row", "with a blank id")
     members = {group: genes[rows] for group, rows in table.groups.items()}
     if not figures.has_p_values:
-        return (cutoffs and _by_calls(table, notes)) or Lists(members)
+        called = _by_calls(table, notes) if cutoffs else None
+        if cutoffs and not called and len(members) == 1 and figures.table.width > 1:
+            notes.append(
+                "Every row of the table was taken as a hit. If a column parts them, name it with"
+                " group_column=."
+            )
+        return called or Lists(members)
     if cutoffs is None:
         return Lists(
             members, {group: TestedRows(table, rows) for group, rows in table.groups.items()}
@@ -113,11 +119,13 @@ def _by_calls(table: GeneTable, notes: Notes) -> Lists | None:
     cells = table.figures.table
     by_column = {column: calls_in(cells, column) for column in range(cells.width)}
     called = {c: v for c, v in by_column.items() if v is not None and 0 < (v == 0).sum() < len(v)}
-    groups = table.groups if mostly_recur(table.names) else {None: np.arange(len(cells))}
-    if not called or (
-        groups is not table.groups and table.grouping and table.grouping != [*called]
-    ):
+    # Clusters 0 and 1 are groups, and Up, Down and NS are calls.
+    called = {
+        c: v for c, v in called.items() if not (c in table.grouping and cells.holds_numbers(c))
+    }
+    if not called:
         return None
+    groups = {None: np.arange(len(cells))} if table.grouping == [*called] else table.groups
     members, tested = {}, {}
     for (group, rows), (column, calls) in product(groups.items(), called.items()):
         ways = {"up": 1, "down": -1} if (calls < 0).any() else {"": 1}
@@ -125,7 +133,8 @@ def _by_calls(table: GeneTable, notes: Notes) -> Lists | None:
             parts = group, cells.title(column) * (len(called) > 1), way
             name = ": ".join(filter(None, parts)) or None
             members[name] = table.names[rows[calls[rows] == call]]
-            tested[name] = TestedRows(table, rows[~np.isnan(calls[rows])])
+            compared = table.comparisons.get(group, rows)
+            tested[name] = TestedRows(table, compared[~np.isnan(calls[compared])])
     notes.method(f"The genes that the column {cells.titles(called)} marks were taken as hits.")
     return Lists(members, tested, called_by=cells.titles(called))
 

@@ -158,7 +158,7 @@ def _from_grid(
             cut = cut_in(read.figures, rows, scores)
             if not options.allow_cut:
                 _refuse_severe(cut, read, group)
-                refuse_positions(scores[rows], table.origin)
+                refuse_positions(scores[rows], read.figures)
             if cut:
                 notes.method(f"The ranking was cut ({cut.sign}), so its noise is unknown.")
             name = ": ".join(part for part in (group, column) if part is not None) or None

@@ -1,5 +1,7 @@
 """The scores by which a table of results ranks its genes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -16,6 +18,7 @@ _P_VALUES = ("p", "adjusted_p")
 _LEAD = 1.05
 #: Fewer scores may run 1, 2, 3 by chance.
 _FEWEST_POSITIONS = 10
+_POSITION = re.compile(".*(rank(s|ing)?|position|order|percentile)")
 
 
 def scores_in(
@@ -124,15 +127,24 @@ def _grows_with_evidence(values: Floats, figures: Figures) -> bool:
     return not ranks.to_numpy()[0, 1] > -0.8
 
 
-def refuse_positions(scores: Floats, origin: object) -> None:
-    """Tied genes may share a position, so a little play is allowed."""
-    count = len(scores)
-    if count < _FEWEST_POSITIONS or not 0 <= np.min(scores) <= np.max(scores) <= count:
+def refuse_positions(scores: Floats, figures: Figures) -> None:
+    """Positions are evenly spaced, but for ties, unless rows were dropped after they were given."""
+    count, table = len(scores), figures.table
+    if count < _FEWEST_POSITIONS or not 0 <= np.min(scores) < np.max(scores):
         return
-    if np.abs(np.sort(scores) - np.arange(0.5, count)).max() <= 0.5 + count // 50:
+    keys = [table.keys[column] for column in figures.columns]
+    is_named_so = all(_POSITION.fullmatch(key) for key in keys) and (
+        np.max(scores) <= 1 or not (2 * scores % 1).any()
+    )
+    places = (np.sort(scores) - np.min(scores)) / np.ptp(scores) * (count - 1)
+    is_even = (
+        np.abs(places - np.arange(count)).max() <= 1e-6 + count // 100
+        and np.min(scores) <= np.ptp(scores) / 5
+    )
+    if is_named_so or is_even:
         raise InputError(
-            f"{origin} has the positions 1 to {count:,} as its scores. Which end is the top? Give"
-            " the statistic that they came from. Or, if 1 is the gene that goes up most, give the"
+            f"{table.origin} has positions as its scores. Which end is the top? Give the statistic"
+            " that they came from. Or, if the first is the gene that goes up most, give the"
             " mean position less each gene's, and if it is the last, each gene's less the mean."
         )
 

@@ -10,13 +10,10 @@ from setwise.formats.numbers import MISSING_TEXT
 from setwise.formats.table import Table
 from setwise.inputs.roles.statistics import Figures
 
-_CALLS = {
-    re.compile(r"(?i)up\W*(regulated)?|true|t|yes|y|1|de|deg|sig(nificant)?"): 1,
-    re.compile(r"(?i)(down|dn)\W*(regulated)?|-1"): -1,
-    re.compile(
-        r"(?i)false|f|no|n|0|n\.?s\.?|none|no[nt]?[\W_]*(sig|de|change).*|unchanged|stable"
-    ): 0,
-}
+_UP = r"up\W*(regulated)?|increased?|induced|higher|true|t|yes|y|1|de|deg|sig(nificant)?"
+_DOWN = r"(down|dn)\W*(regulated)?|decreased?|reduced|repressed|lower|-1(\.0+)?"
+_NEITHER = r"false|f|no|n|-?0(\.0+)?|n\.?s\.?|none|(no[nt]?|un)[\W_]*(sig|de|change).*|stable|same"
+_CALLS = {re.compile(words, re.I): call for words, call in [(_UP, 1), (_DOWN, -1), (_NEITHER, 0)]}
 #: Rounding may put this share of rows on the wrong side of a cut-off.
 _STRAYS = 0.02
 
@@ -27,12 +24,14 @@ def call_of(word: str) -> int | None:
 
 
 def calls_in(table: Table, column: int) -> Floats | None:
-    """Each row's call, or NaN for a blank, if the column holds nothing else."""
+    """Each row's call, if the column holds nothing else. A blank is NaN, or 0 if none is 0."""
     if any(call_of(word) is None for word in set(table.sample(column))):
         return None
     codes, words = pd.factorize(table.text(column))
     calls = [np.nan if word in MISSING_TEXT else call_of(word) for word in words]
-    return None if None in calls else np.array(calls, float)[codes]
+    if None in calls:
+        return None
+    return np.nan_to_num(np.array(calls, float), nan=np.nan if 0 in calls else 0)[codes]
 
 
 def restate_figures(groups: list[Integers], figures: Figures) -> bool:

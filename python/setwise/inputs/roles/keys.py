@@ -1,6 +1,9 @@
 """Which column of a sample sheet names the samples."""
 
+import re
+
 import numpy as np
+import pandas as pd
 
 from setwise.base.arrays import Ids
 from setwise.base.errors import InputError
@@ -9,6 +12,8 @@ from setwise.data import ids
 from setwise.formats.table import Content, Table
 from setwise.inputs.roles import names
 from setwise.inputs.roles.sample_names import match_samples
+
+_DIGITS = re.compile(r"\d+")
 
 
 def key_column(
@@ -31,6 +36,37 @@ def key_column(
     if samples is None and table.lines is not None and table.width > 1:
         return 0
     return None
+
+
+def with_every_row(table: Table, samples: Ids | None) -> Table:
+    """A header that names a sample, above the names of others, is a row."""
+    if table.width < 2 or not any(table.names):
+        return table
+    if samples is None:
+        is_row = _starts_like_its_rows(table)
+    else:
+        is_row = any(_heads_samples(table, column, samples) for column in range(2))
+    if is_row and table.lines is None:
+        raise InputError(
+            f"{table.origin} has its first row ({table.titles()}) in place of its columns' names."
+            " Read its file with no header, or pass the path."
+        )
+    return table.without_header() if is_row else table
+
+
+def _starts_like_its_rows(table: Table) -> bool:
+    """As "s1, ko" does above "s2, ko"."""
+    first, *others = (_DIGITS.sub("0", cell) for cell in [table.names[0], *table.sample(0)])
+    return "0" in first and first in others and table.names[1] in table.text(1)
+
+
+def _heads_samples(table: Table, column: int, samples: Ids) -> bool:
+    name, cells = table.names[column], table.text(column)
+    was_never_named = table.lines is None and name == str(column - table.index_columns)
+    if not name or was_never_named or name in cells:
+        return False
+    rows = match_samples(ids.distinct(ids.array([name, *cells])), samples)
+    return 0 in rows and bool((rows > 0).any())
 
 
 def other_columns(table: Table, key: int | None) -> list[int]:
@@ -70,6 +106,10 @@ def _candidates(table: Table) -> list[int]:
     return list(dict.fromkeys(found))
 
 
+def _first_mentions(cells: Ids) -> Ids:
+    return np.where(pd.Index(cells).duplicated(), "", cells)
+
+
 def _meeting(table: Table, samples: Ids, candidates: list[int]) -> int | None:
     """The column that names the most of `samples`."""
     numbers = names.row_numbers(table)
@@ -77,12 +117,15 @@ def _meeting(table: Table, samples: Ids, candidates: list[int]) -> int | None:
         return candidates[0]
     whole = [c for c in range(table.width) if table.content(c) is Content.WHOLE_NUMBERS]
     unlikely = [c for c in whole if c not in numbers and table.width > 1 and _is_distinct(table, c)]
-    for columns in (candidates, [*unlikely, *numbers]):
-        matches = {column: match_samples(table.text(column), samples) for column in columns}
+    # Names repeat in a sheet with a row for each lane, or by a slip.
+    texts = [c for c in range(table.width) if table.content(c) is Content.TEXT and table.width > 1]
+    repeating = [column for column in texts if column not in candidates]
+    for columns in (candidates, repeating, [*unlikely, *numbers]):
+        matches = {c: match_samples(_first_mentions(table.text(c)), samples) for c in columns}
         if columns is not candidates:
-            # An age or a row's number may be some samples' name by chance.
-            least = min(len(samples), len(table))
-            matches = {c: found for c, found in matches.items() if (found >= 0).sum() == least}
+            # A class, an age or a row's number may be some samples' name by chance.
+            least = min(len(samples), len(table)) * (0.51 if columns is repeating else 1)
+            matches = {c: found for c, found in matches.items() if (found >= 0).sum() >= least}
         most = max(((found >= 0).sum() for found in matches.values()), default=0)
         if most:
             best = [column for column, found in matches.items() if (found >= 0).sum() == most]

@@ -96,6 +96,7 @@ class Annotations:
         return typed(column)
 
     def blocks(self, source: Any) -> pd.Series:
+        source = str(source) if isinstance(source, int) else source
         if self._names_column(source):
             return self.column(source, "blocks")
         opened = open_labels(source, InputOptions())
@@ -107,7 +108,7 @@ class Annotations:
         return self._aligned(_as_series(opened, "blocks"), "blocks")
 
     def covariates(self, source: Any) -> pd.DataFrame:
-        source = as_pandas(source)
+        source = str(source) if isinstance(source, int) else as_pandas(source)
         if self._names_column(source):
             source = [source]
         if isinstance(source, list | tuple) and source and all(isinstance(s, str) for s in source):

@@ -22,7 +22,7 @@ from setwise.inputs.samples.contrasts import JOINT, REST, as_contrasts
 _REFERENCES = (
     re.compile("0|false|no|control|ctrl|wt|untreated|vehicle|normal"),
     re.compile(
-        "(si|sh|sg|neg|negative|vehicle|healthy|normal)?(controls?|ctrl|ctl|ctr|con|nt|nc|ntc)"
+        r".*(controls?|ctrl)\d*|(si|sh|sg)?(ctl|ctr|con|nt|nc|ntc)"
         "|(si|sh|sg)?(scr|scrambled?|nontargeting)|(si|sh|sg)(gfp|luc|neg)|wildtype|parental|naive"
         "|dmso|pbs|saline|veh|mock|sham|placebo|healthy|baseline|ev|(empty)?vector|igg|negative"
         "|(un|non|not)(treated|infected|stimulated|stim|exposed|induced|affected)"

@@ -1,6 +1,5 @@
 """Sample sheets and labels, from any of their forms."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -22,7 +21,7 @@ from setwise.formats.table import Table, find_column, from_frame
 from setwise.inputs.arguments import TableLike
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles.evidence import choose_grid
-from setwise.inputs.roles.keys import key_column, other_columns
+from setwise.inputs.roles.keys import key_column, other_columns, with_every_row
 from setwise.inputs.roles.sample_names import match_samples
 
 #: A sheet's cells down to this row are evidence of which columns of a matrix are samples.
@@ -128,7 +127,7 @@ class SheetSource:
         """Indexed by sample, or by position if no column names any."""
 
         def read(grid: Grid, notes: Notes) -> pd.DataFrame:
-            table = _with_every_row(grid.table(), samples)
+            table = with_every_row(grid.table(), samples)
             key = key_column(table, samples, options.sample_column, notes)
             sheet = _keyed(table, key, self.frame)
             if len(self.grids) > 1:
@@ -136,43 +135,6 @@ class SheetSource:
             return sheet
 
         return choose_grid(self.grids, "sample sheet", read, notes)
-
-
-def _with_every_row(table: Table, samples: Ids | None) -> Table:
-    """A header that names a sample, above the names of others, is a row."""
-    if table.width < 2 or not any(table.names):
-        return table
-    if samples is None:
-        is_like = {re.sub(r"\d+", "0", cell) for cell in [table.names[0], *table.sample(0)]}
-        is_row = (
-            table.names[1] in table.text(1)
-            and re.search(r"\d", table.names[0])
-            and len(is_like) <= len(table) / 2 + 1
-        )
-    else:
-        is_row = any(
-            _heads_samples(table, column, samples) for column in range(min(table.width, 3))
-        )
-    if is_row and table.lines is None:
-        raise InputError(
-            f"{table.origin} has its first row ({table.titles()}) in place of its columns' names."
-            " Read its file with no header, or pass the path."
-        )
-    return table.without_header() if is_row else table
-
-
-def _heads_samples(table: Table, column: int, samples: Ids) -> bool:
-    if len(table) > _ROWS_AS_EVIDENCE and table.names[column] not in samples:
-        return False
-    cells = ids.distinct(ids.array([table.names[column], *table.text(column)]))
-    rows = match_samples(cells, samples)
-    is_new = table.names[column] not in ["", *table.text(column)]
-    return (
-        is_new
-        and 0 in rows
-        and bool((rows > 0).any())
-        and not (table.lines is None and table.names[column] == str(column - table.index_columns))
-    )
 
 
 def _require_serving(
@@ -219,6 +181,7 @@ def typed(series: pd.Series) -> pd.Series:
 def _typed(table: Table, column: int) -> Any:
     """Numbers as numbers, and blanks as missing."""
     cells = table.text(column)
+    # Labels that many rows share may be subclusters, of which 1 and 1.0 are two.
     if 5 * len(levels := set(cells)) <= len(cells) and any(map(str.isdigit, levels)):
         spelt = pd.unique(table.cells(column))
         if len(set(ids.labels(spelt))) > len(levels):
