@@ -25,10 +25,12 @@ def uneven_levels(values: Floats, by_more_than: float, *, are_logs: bool) -> Flo
     logs = logs if are_logs else np.log2(logs)
     distances = logs - logs.mean(axis=1, keepdims=True)
     levels = np.median(distances, axis=0)
+    if np.ptp(levels) <= by_more_than:
+        return None
     standard_error = 1.86 * np.median(np.abs(distances - levels)) / np.sqrt(len(logs))
     # With few genes and many samples, the furthest two are far apart by chance.
     by_chance = (2 * np.sqrt(2 * np.log(len(levels))) + 3) * standard_error
-    return levels if np.ptp(levels) > max(by_more_than, by_chance) else None
+    return levels if np.ptp(levels) > by_chance else None
 
 
 def levelled(logs: Floats, levels: Floats) -> Floats:

@@ -87,12 +87,13 @@ def aligned(matrix: Matrix, columns: Integers, notes: Notes) -> Matrix:
 def refuse_depth(matrix: Matrix, design: Design, *, only_of_counts: bool) -> None:
     """Levels that the blocks or covariates explain do no harm, and even totals show TPM."""
     columns, are_logs = design.phenotype.columns, matrix.scale == "log"
-    are_counts = (counts.are_logged_counts if are_logs else counts.are_whole)(matrix.values)
+    values = matrix.values[:, columns]
+    if (found := levels.uneven_levels(values, levels.PLAINLY_DEPTH / 2, are_logs=are_logs)) is None:
+        return
+    are_counts = (counts.are_logged_counts if are_logs else counts.are_whole)(values)
     if only_of_counts and not are_counts:
         return
-    values, most = matrix.values[:, columns], levels.PLAINLY_DEPTH / (1 + are_counts)
-    if (found := levels.uneven_levels(values, most, are_logs=are_logs)) is None:
-        return
+    most = levels.PLAINLY_DEPTH / (1 + are_counts)
     totals = np.nansum(2 ** np.minimum(values, 99) if are_logs else values, axis=0)
     known = np.column_stack([design.blocks[:, None] == np.unique(design.blocks), design.covariates])
     found -= known @ np.linalg.lstsq(known, found, rcond=None)[0]
