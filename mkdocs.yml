@@ -23,6 +23,7 @@ nav:
       - single-cells.md
       - snakemake.md
   - Analyses:
+      - samples.md
       - enrich.md
       - themes.md
       - designs.md

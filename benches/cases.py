@@ -92,6 +92,11 @@ def _lists_and_rankings():
         {"label_column": "dex", "blocks": "celltype"},
     )
     yield Case("airway counts × GO", sw.enrich, airway, peers.camera, paired)
+    yield Case("airway counts", sw.check_samples, airway[:2], options=paired)
+    large = of(data.matrix, 60_000, 1000), of(data.halves, 1000)
+    yield Case("60,000 × 1,000", sw.check_samples, large)
+    any_line = {"label_column": "celltype", "blocks": "dex", "contrast": "any"}
+    yield Case("airway's four cell lines, any change", sw.enrich, airway, options=any_line)
     lines = [("N61311", other) for other in ("N052611", "N080611", "N061011")]
     for count in (1, 3):
         by_line = {"label_column": "celltype", "blocks": "dex", "contrast": lines[:count]}

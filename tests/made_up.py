@@ -119,7 +119,10 @@ def results(model):
     single = cells()
     single = single[single.obs["cell_type"] != "rare"].copy()
     by_type = {"label_column": "condition", "replicates": "donor", "by": "cell_type"}
+    sheet = labels.to_frame("group").assign(batch=["north", "south"] * 10, day=[0, 4, 4, 8] * 5)
     return {
+        "check_samples": sw.check_samples(expression, sheet, label_column="group", blocks="batch"),
+        "enrich_any": sw.enrich(expression, sheet, sets, label_column="day", contrast="any"),
         "enrich_cells": sw.enrich(single, None, sets, **by_type),
         "pseudobulk": sw.pseudobulk(single, ["donor", "condition"]),
         "score_cells": sw.score_samples(single, sets, method="ucell"),

@@ -45,6 +45,8 @@ from .analyses.preprocess.pseudobulk import pseudobulk as pseudobulk
 from .analyses.preprocess.rows import collapse as collapse
 from .analyses.preprocess.rows import filter_expressed as filter_expressed
 from .analyses.preprocess.scaling import scale_to_reference as scale_to_reference
+from .analyses.quality.check_samples import SampleCheck as SampleCheck
+from .analyses.quality.check_samples import check_samples as check_samples
 from .base.errors import InputError as InputError
 from .base.errors import SetwiseWarning as SetwiseWarning
 from .inputs.expression.reading import read_expression as read_expression

@@ -159,7 +159,12 @@ class Fit:
     prior_variances: Final[_F64]
 
 def fit_model(
-    runner: Runner, matrix: _F64, blocks: Sequence[int], designs: Sequence[_F64], trend: bool
+    runner: Runner,
+    matrix: _F64,
+    blocks: Sequence[int],
+    designs: Sequence[_F64],
+    weights: _F64,
+    trend: bool,
 ) -> Fit: ...
 
 @final

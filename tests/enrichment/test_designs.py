@@ -134,7 +134,7 @@ def test_samples_that_cannot_be_used_are_noted_and_left_out():
     [
         ({"covariates": SHEET.assign(day=list("mmmmmmtttttt"))}, "fully confounded with .*'day'"),
         (
-            {"blocks": pd.Series(list("ppqqrrssttuu"), SHEET.index, name="cage")},
+            {"blocks": pd.Series(list("ppppppqqqqqq"), SHEET.index, name="cage")},
             "confounded with 'cage'",
         ),
         ({"covariates": SHEET.assign(tube=list("abcdefghijka"))}, "'tube'.*no degrees of freedom"),

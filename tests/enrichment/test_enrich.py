@@ -124,12 +124,12 @@ def test_no_order_threads_or_executor_changes_a_bit(alternative, seed):
     made_up.assert_same(found.genes, expected.genes)
 
 
-def test_genes_seen_in_one_class_are_listed_and_not_ranked():
+def test_genes_seen_in_one_class_are_listed_and_ranked():
     data, sets = made_up.modules(0, samples=9)
     data.iloc[0, :3] = np.nan
     data.iloc[1] = 5.0
     result = sw.enrich(data, list("aaabbbccc"), sets, contrast=[("a", "b"), ("b", "c")])
-    assert result.one_class_only.to_dict("index") == {
+    assert result.one_class_only[["seen_in", "samples"]].to_dict("index") == {
         ("a vs b", "G0"): {"seen_in": "b", "samples": 3}
     }
     assert [("a vs b", "G0") in result.genes.index, ("b vs c", "G0") in result.genes.index] == [
@@ -137,7 +137,8 @@ def test_genes_seen_in_one_class_are_listed_and_not_ranked():
         True,
     ]
     assert result.dropped["item"].tolist() == ["G1"]
-    assert result.table["size"].xs("m0", level="set").tolist() == [38, 39]
+    assert result.table["size"].xs("m0", level="set").tolist() == [39, 39]
+    assert result.ranking["a vs b"].idxmin() == "G0"
 
 
 def test_linear_values_are_logged_and_logs_never_again():
@@ -238,7 +239,7 @@ def test_numbered_classes_are_pointed_to_a_trend():
     with pytest.raises(sw.InputError, match=r"weights .0: -4, 4: 0, 8: 4"):
         sw.enrich(VALUES, days, SETS, label_column="day")
     result = sw.enrich(VALUES, days, SETS, label_column="day", contrast={"t": {0: -4, 4: 0, 8: 4}})
-    assert result.settings.contrast == {"t": {"0": -4, "8": 4}}
+    assert result.settings.contrast == {"t": {"0": -1, "8": 1}}
 
 
 def test_the_mixed_test_has_no_running_sums_to_export(results, tmp_path):

@@ -51,9 +51,17 @@ def test_a_sample_is_scored_alone_on_the_genes_that_it_has(study, method):
     expression.iloc[::7, 3] = np.nan
     together = sw.score_samples(expression.round(), sets, method=method, min_size=5).table["s3"]
     alone = expression[["s3"]].round().dropna()[::-1]
-    np.testing.assert_allclose(
-        sw.score_samples(alone, sets, method=method, min_size=5).table["s3"], together, atol=1e-10
-    )
+    # ssGSEA is in ranks, which are stretched over all the genes.
+    stretch = len(expression) / len(alone) if method == "ssgsea" else 1
+    scores = sw.score_samples(alone, sets, method=method, min_size=5).table["s3"]
+    np.testing.assert_allclose(scores * stretch, together, atol=1e-10)
+
+
+def test_ssgsea_does_not_follow_the_number_of_proteins_detected():
+    logs = made_up.noise(2000, 12) / 3 + 22 + np.linspace(-5, 5, 2000)[:, None]
+    seen = logs.mask(logs < np.linspace(22, 24, 12))
+    scores = sw.score_samples(seen, {"abundant": logs.index[-100:]}).table.iloc[0]
+    assert np.ptp(scores) < 0.02 * scores.mean()
 
 
 @pytest.mark.parametrize("method", METHODS)

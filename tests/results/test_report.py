@@ -98,6 +98,17 @@ def test_a_report_is_titled_by_its_contrast_and_opens_with_themes(show, results)
     assert "Raw p" in headings.all_text_contents()
 
 
+def test_samples_are_coloured_by_any_column(show, results):
+    page = show(results["check_samples"])
+    assert [page.locator(kind).count() for kind in (".samples", ".depths", ".correlations")] == [
+        2,
+        1,
+        1,
+    ]
+    page.select_option("#colour-by", "batch")
+    assert "north" in page.locator(".samples figcaption").first.text_content()
+
+
 def test_samples_are_shown_and_a_sets_genes_light_up(show, results):
     result = results["enrich"]
     page = show(result)
@@ -121,7 +132,7 @@ def test_each_group_has_its_own_rows_charts_and_notes(show, results):
     assert shared == [note for note in result.notes if not note.startswith(("B: ", "T: "))]
     page.locator("#groups button", has_text=re.compile("^T")).click()
     assert names(page) == list(result.table.loc["T"].index)
-    assert "The samples of T" in page.locator(".samples").text_content()
+    assert "The samples of T" in page.locator(".samples").first.text_content()
     expect(page.locator("#no-themes")).to_be_visible()
     own = set(page.locator("#notes li:visible").all_text_contents()) - set(shared)
     assert own == {note for note in result.notes if note.startswith("T: ")} != set()
@@ -134,7 +145,8 @@ def test_every_kind_of_report_opens(show, results):
         page.locator("tr.row").first.click()
         expect(page.locator("tr.detail")).to_be_visible()
         assert page.locator("img").count() == len(
-            set(result.figures()) - {"themes", "samples", "volcano"}
+            set(result.figures())
+            - {"themes", "samples", "adjusted_samples", "depths", "correlations", "volcano"}
         )
 
 

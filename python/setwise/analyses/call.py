@@ -31,6 +31,8 @@ INDEPENDENCE = (
     "This test takes genes to be independent. They are not, so its p-values are too small for sets"
     " of co-expressed genes. enrich, prerank and ora allow for that by default."
 )
+#: The options for reading that still count once a study has been read.
+_OF_TESTS = "allow_cells", "allow_flagged", "normalize"
 
 
 class Call:
@@ -70,7 +72,7 @@ class Call:
         parts = {"labels": labels, "blocks": blocks, "covariates": covariates}
         spare = [name for name, value in parts.items() if value is not None]
         spare += [
-            name for name, value in self.options.given.items() if value and name != "allow_cells"
+            name for name, value in self.options.given.items() if value and name not in _OF_TESTS
         ]
         if spare:
             raise InputError(f"The study is read already, so pass {listed(spare)} to read_study.")
@@ -79,6 +81,8 @@ class Call:
             own,
             evidence=self._evidence if own.id_map is None else own.evidence,
             allow_cells=own.allow_cells or self.options.allow_cells,
+            allow_flagged=own.allow_flagged or self.options.allow_flagged,
+            normalize=own.normalizes and self.options.normalizes,
         )
         self._files += expression.files
         return expression

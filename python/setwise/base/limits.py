@@ -5,6 +5,8 @@ from setwise.base.errors import InputError
 
 GENES = _core.MOST_GENES
 SAMPLES = 1_000_000
+#: Of a test of any change, which compares every pair.
+CLASSES = 40
 DENSE_VALUES = 1_000_000_000
 SPREADSHEET_CELLS = 100_000_000
 LINE_CHARACTERS = 50_000_000

@@ -105,6 +105,13 @@ Sheet = Annotated[
     ),
 ]
 AllowCells = Annotated[bool, Help("Take the columns as replicates, even if they look like cells.")]
+AllowFlagged = Annotated[bool, Help("Test the samples even if one looks failed, or like a copy.")]
+Normalize = Annotated[
+    bool | None,
+    Help(
+        "False keeps the samples' depths or levels as they are, as after spike-ins have set them."
+    ),
+]
 MinCells = Annotated[int, Within(1), Help("Leave out a sample with fewer cells than this.")]
 AllowCut = Annotated[
     bool, Help("Take a ranking even if it was cut to its hits, or is of positions.")

@@ -11,9 +11,19 @@ from setwise.base.errors import InputError
 from setwise.base.paths import suffix
 from setwise.inputs.id_maps.reading import read_id_map
 from setwise.inputs.rankings.scores import EACH_COLUMN
+from setwise.inputs.samples.contrasts import ANY
 from setwise.inputs.sets.files import names_collection
 
 _ENDINGS_OF_SETS = (".gmt", ".gmx", ".grp", ".json", ".gaf")
+
+
+def with_whole_contrasts(words: list[str]) -> list[str]:
+    """--contrast takes two words in click, so one that stands alone gets an empty second."""
+    whole = []
+    for before, word in zip(["", *words], words, strict=False):
+        is_alone = (before == "--contrast" and word == ANY) or word == f"--contrast={ANY}"
+        whole += [word, ""] if is_alone else [word]
+    return whole
 
 
 def given(values: dict[str, Any], declaration: Declaration) -> dict[str, Any]:
@@ -46,8 +56,11 @@ def resolve(arguments: dict[str, Any], connections: ExitStack) -> dict[str, Any]
         arguments["id_map"] = read_id_map(arguments["id_map"], source=columns[0], target=columns[1])
     if arguments.pop("each_column", False):
         arguments["score_column"] = EACH_COLUMN
+    contrasts = arguments.get("contrast", ())
+    if len(contrasts) == 1 and contrasts[0][1] == "":
+        arguments["contrast"] = contrasts[0][0]
     if weighted := arguments.pop("weights", None):
-        pairs = {" vs ".join(pair): pair for pair in arguments.get("contrast", ())}
+        pairs = {" vs ".join(pair): pair for pair in contrasts}
         arguments["contrast"] = pairs | {name: _weights(text) for name, text in weighted}
     if len(arguments.get("label_column", ())) == 1:
         [arguments["label_column"]] = arguments["label_column"]

@@ -12,7 +12,7 @@ from setwise.base.paths import PathLike, as_path
 from setwise.formats import overwriting, writing
 from setwise.inputs.arguments import IdMap
 from setwise.output import plots
-from setwise.results.heat_bars import Bars, SampleNames, annotated
+from setwise.results.heat_bars import Bars, ColourBy, SampleNames, annotated, coloured
 from setwise.results.result import Group, Kind, Labels, Top, load
 from setwise.results.selection import Groups, Names, Pattern
 from setwise.results.set_result import Level, SetResult, Similarity
@@ -55,6 +55,7 @@ def plot(
     id_map: IdMap = None,
     annotations: Bars = None,
     sample_names: SampleNames = None,
+    colour_by: ColourBy = None,
 ) -> None:
     """Draw rows of a saved result, or else a summary of it."""
     loaded = load(result)
@@ -82,7 +83,7 @@ def plot(
             f"The kinds {listed(EXPRESSION_KINDS)} need one set of a result of enrich, gsea or"
             " prerank, and --expression, which no other kind takes."
         )
-    plots.write(annotated(figure, annotations, sample_names), to)
+    plots.write(coloured(annotated(figure, annotations, sample_names), colour_by), to)
 
 
 def _by_set(result: PathLike) -> SetResult:

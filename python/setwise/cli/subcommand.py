@@ -33,6 +33,11 @@ class _Destination(Enum):
     NOTHING = auto()
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, arguments.with_whole_contrasts(args))
+
+
 def _destination(returns: object) -> _Destination:
     if returns in (None, Path):
         return _Destination.NOTHING
@@ -66,7 +71,7 @@ def build(name: str, entry: Entry, words: str) -> click.Command:
             with overwriting.protecting(inputs):
                 output.deliver(outcome, out)
 
-    return click.Command(
+    return _Command(
         name,
         callback=run,
         params=[*parameters.of(declaration), *_output_options(destination)],

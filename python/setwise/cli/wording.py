@@ -10,7 +10,8 @@ from setwise.cli.catalogue import COMMANDS
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 #: Within a sentence, an option is written `name=` or `name=value`, and a function `its_name`.
 _NAME = re.compile(
-    rf"{_QUOTED}|(?<![\w/.-])(?:(?P<option>[a-z_]+)=(?P<value>{_QUOTED}|\([^()]*\)|[\w.+-]*\w)?"
+    rf"{_QUOTED}|(?<![\w/.-])(?:(?P<option>[a-z_]+)="
+    rf"(?P<value>{_QUOTED}|\([^()]*\)|\[(?:{_QUOTED}|, )*\]|[\w.+-]*\w)?"
     r"|(?P<word>[a-z]+(?:_[a-z]+)+)(?![\w/]|\.\w))"
 )
 
@@ -39,4 +40,6 @@ def _flag(option: str, value: str | None) -> str:
         return f"--no-{_dashed(option)}"
     if not value or value == "True":
         return f"--{_dashed(option)}"
+    if value[0] == "[":
+        return " ".join(f"--{_dashed(option)} {item}" for item in re.findall(_QUOTED, value))
     return f"--{_dashed(option)} " + (value[1:-1].replace(", ", " ") if value[0] == "(" else value)

@@ -27,6 +27,14 @@ class Comparison:
     came_as: GivenValues = "log"
     #: Whether low values are the noisier, as in logs of counts.
     has_trend: bool = False
+    #: The values before they were prepared, if they were.
+    as_read: Matrix | None = None
+    #: The comparison of all the samples, if this is of subjects' means or of some contrasts.
+    whole: "Comparison | None" = None
+
+    @property
+    def of_samples(self) -> "Comparison":
+        return self.whole or self
 
     @property
     def genes(self) -> Ids:
@@ -42,17 +50,25 @@ class Comparison:
         return self.matrix.values[:, self.phenotype.columns]
 
     @property
+    def reads(self) -> Floats | None:
+        """Of the samples that take part, if the values are theirs and were counts."""
+        if self.came_as != "counts" or self.as_read is None:
+            return None
+        return np.nansum(self.as_read.values, axis=0)[self.phenotype.columns]
+
+    @property
     def labels(self) -> pd.Series:
-        return self.phenotype.series(self.matrix.samples)
+        return self.of_samples.phenotype.series(self.of_samples.matrix.samples)
 
     @property
     def design_table(self) -> pd.DataFrame:
         """By sample: the number of its block, then the covariates as the model has them."""
-        covariates = self.design.covariates
+        design = self.of_samples.design
+        covariates = design.covariates
         names = [f"covariate_{column + 1}" for column in range(covariates.shape[1])]
-        order = np.argsort(self.phenotype.columns)
+        order = np.argsort(design.phenotype.columns)
         table = pd.DataFrame(covariates[order], self.labels.index, names)
-        table.insert(0, "block", self.design.blocks[order])
+        table.insert(0, "block", design.blocks[order])
         return table
 
     @property

@@ -11,6 +11,7 @@ import pandas as pd
 from setwise.base.arrays import Floats, Ids, Integers, Mask
 from setwise.base.errors import InputError, counted, listed
 from setwise.data import ids
+from setwise.data.matrix import standardise
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,13 @@ class Phenotype:
         return np.asarray(values, dtype=np.float64)
 
     @property
+    def indicators(self) -> Floats:
+        """A column of 0 and 1 for every class, or the one column of a trait."""
+        if not self.contrasts:
+            return standardise(self.values[None]).T
+        return (self.labels[:, None] == ids.array(sorted(set(self.labels)))).astype(float)
+
+    @property
     def class_sizes(self) -> dict[str, int]:
         """The number of samples in each class that a contrast names."""
         names = (name for contrast in self.contrasts for name in contrast.weights)
@@ -117,6 +125,8 @@ class Design:
     block_name: str | None = None
     #: The covariates as they were given, with a row for each sample.
     covariate_sheet: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
+    #: By sample, or by gene and sample, if any counts for less than the rest.
+    weights: Floats | None = None
 
     @property
     def covariate_names(self) -> tuple[str, ...]:

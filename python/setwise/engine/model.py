@@ -29,11 +29,10 @@ class Model:
 
     @classmethod
     def fit(cls, values: Floats, design: Design, runner: _core.Runner, *, trend: bool) -> Self:
-        genes, blocks = len(values), design.blocks.tolist()
-        fit = _core.fit_model(runner, values, blocks, design.models, trend)
+        genes = len(values)
+        fit = _fit(values, design, design.models, runner, trend)
         t = fit.t.reshape(-1, genes)
-        # As in limma, the prior is worth no more than all the genes that it came from.
-        df = np.minimum(fit.df + fit.prior_df, fit.df.sum())
+        df = _total_df(fit)
         return cls(
             log_folds=fit.coefficients.reshape(-1, genes),
             t=t,
@@ -64,6 +63,39 @@ class Model:
         tested = np.flatnonzero(~np.isnan(self.t[contrast]))
         t = self.t[contrast, tested]
         return tested, _quantile_normalised(t, self.mean[tested]) if self.has_trend else t
+
+
+def _fit(
+    values: Floats, design: Design, models: list[Floats], runner: _core.Runner, trend: bool
+) -> _core.Fit:
+    weights = np.ones(len(design.blocks)) if design.weights is None else design.weights
+    return _core.fit_model(
+        runner, values, design.blocks.tolist(), models, np.atleast_2d(weights), trend
+    )
+
+
+def _total_df(fit: _core.Fit) -> Floats:
+    """As in limma, the prior is worth no more than all the genes that it came from."""
+    return np.minimum(fit.df + fit.prior_df, fit.df.sum())
+
+
+def moderated_f(
+    values: Floats, design: Design, runner: _core.Runner, *, trend: bool
+) -> tuple[Floats, Floats]:
+    """Each gene's F for any difference among the classes, and its p-value.
+
+    Each class is added to the model in turn, so that their t are orthogonal.
+    """
+    from scipy import special
+
+    classes = design.phenotype.indicators[:, 1:]
+    counts = range(classes.shape[1], 0, -1)
+    models = [np.column_stack([design.covariates, classes[:, :count]]) for count in counts]
+    fit = _fit(values, design, models, runner, trend)
+    squares = fit.t.reshape(len(models), -1) ** 2
+    terms = (~np.isnan(squares)).sum(axis=0)
+    f = np.nansum(squares, axis=0) / np.where(terms > 0, terms, np.nan)
+    return f, np.maximum(special.fdtrc(terms, _total_df(fit), f), np.finfo(float).tiny)
 
 
 def _quantile_normalised(t: Floats, means: Floats) -> Floats:

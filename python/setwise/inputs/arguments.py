@@ -120,6 +120,8 @@ class CohortOptions(ExpressionOptions, total=False):
 class LabelledOptions(CohortOptions, total=False):
     label_column: options.LabelColumn
     exclude: options.Exclude
+    allow_flagged: options.AllowFlagged
+    normalize: options.Normalize
 
 
 class StudyOptions(LabelledOptions, total=False):

@@ -36,6 +36,8 @@ class InputOptions:
     sample_columns: Sequence[str] | None = None
     exclude: str | Sequence[str] | None = None
     allow_cut: bool = False
+    allow_flagged: bool = False
+    normalize: bool | None = None
     #: Only the tests of samples take this option, and refuse cells unless it is given.
     allow_cells: bool = True
     evidence: Evidence = field(default_factory=Evidence)
@@ -67,6 +69,10 @@ class InputOptions:
         """Several make a class of each combination."""
         given = self.label_column
         return list(given) if isinstance(given, list | tuple) and given else [given]  # type: ignore[list-item]
+
+    @property
+    def normalizes(self) -> bool:
+        return self.normalize is not False
 
     def without_id_map(self) -> Self:
         """For an analysis that keeps each probe's row, and applies the map itself."""

@@ -1,4 +1,4 @@
-"""A study as users give it, and the comparison that an analysis makes of it."""
+"""A study as users give it."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,30 +7,17 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from setwise.base.arrays import Integers, Mask
+from setwise.base.arrays import Mask
 from setwise.base.declarations import Help, path_arguments, public
 from setwise.base.errors import OptionError, counted, listed
 from setwise.base.notes import Notes
-from setwise.data import counts, ids
-from setwise.data.comparison import Comparison, GivenValues
-from setwise.data.design import Phenotype
+from setwise.data import ids
 from setwise.data.matrix import Matrix
 from setwise.inputs import arguments
 from setwise.inputs.expression.reading import as_rows, collapsed
-from setwise.inputs.expression.scales import aligned, comparable, logged, needs_offset, refuse_depth
-from setwise.inputs.expression.single_cells import (
-    cells_in,
-    refuse_cells,
-    refuse_lanes,
-    refuse_mixed_types,
-)
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.annotations import Annotations, open_labels, possible_names
-from setwise.inputs.samples.design import as_design, as_design_for_folds
-from setwise.inputs.samples.labels import as_phenotype
 from setwise.inputs.sets.files import files_named_by
-
-_GENES_THAT_ORDER = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,69 +131,3 @@ def _kept(rows: Matrix, options: InputOptions, notes: Notes) -> Mask:
         notes.method(f"The samples {listed(names, 20)} were left out.")
         notes.record(names, "sample", "as exclude names it")
     return ~np.isin(rows.samples, names)
-
-
-def comparison_of(
-    study: Study,
-    contrast: object,
-    options: InputOptions,
-    *,
-    continuous: bool | None = None,
-    modelled: bool = False,
-    for_folds: bool = False,
-    ranks_genes: bool = False,
-) -> Comparison:
-    """`continuous` says how to take numeric labels; by default they are a trait unless few.
-
-    One that is `modelled` has all the classes, any number of contrasts, and logged values. In one
-    `for_folds`, blocks only say which samples stay together. One that `ranks_genes` is misled by
-    uneven samples on any scale; biomarkers may be measures that rise and fall together.
-    """
-    notes = Notes(study.notes)
-    matrix = collapsed(study.rows, options, notes)
-    are_sums = cells_in(study.sheet) is not None
-    if not (options.allow_cells or are_sums):
-        refuse_cells(matrix.values, study.sheet)
-    phenotype = as_phenotype(
-        study.labels, matrix.samples, contrast, continuous, notes, all_classes=modelled
-    )
-    phenotype = phenotype.subset(_order_of_samples(matrix, phenotype))
-    make_design = as_design_for_folds if for_folds else as_design
-    design = make_design(phenotype, matrix.samples, study.blocks, study.covariates, notes)
-    if not options.allow_cells:
-        refuse_mixed_types(study.sheet, design)
-        refuse_lanes(study.sheet, design)
-    notes.append(design.phenotype.describe())
-    columns = design.phenotype.columns
-    if matrix.scale in ("log", "linear") and not modelled:
-        if options.scale is None:
-            refuse_depth(matrix, design, only_of_counts=not ranks_genes)
-        return Comparison(matrix, design, notes, "log" if matrix.scale == "log" else "linear")
-    if matrix.scale == "log":
-        return Comparison(aligned(matrix, columns, notes), design, notes, "log")
-    prepared, came_as = _logged_for(design.phenotype, matrix, notes, are_sums=are_sums)
-    prepared = aligned(prepared, columns, notes) if came_as == "linear" else prepared
-    return Comparison(prepared, design, notes, came_as, came_as != "linear" or needs_offset(matrix))
-
-
-def _order_of_samples(matrix: Matrix, phenotype: Phenotype) -> Integers:
-    """An order that follows from the values, so that no file's decides what a seed draws."""
-    ranges = matrix.ranges(phenotype.columns).widths
-    widest = np.flatnonzero(ranges >= np.sort(ranges)[-_GENES_THAT_ORDER:][0])
-    widest = widest[np.lexsort((ids.hashes(matrix.genes[widest]), ranges[widest]))]
-    return np.lexsort(matrix.values[np.ix_(widest[-_GENES_THAT_ORDER:], phenotype.columns)])
-
-
-def _logged_for(
-    phenotype: Phenotype, matrix: Matrix, notes: Notes, *, are_sums: bool
-) -> tuple[Matrix, GivenValues]:
-    """Samples that take no part have no say in the filter or the size factors."""
-    columns, smallest = phenotype.columns, min(phenotype.class_sizes.values(), default=None)
-    used = replace(matrix, values=matrix.values[:, columns], samples=matrix.samples[columns])
-    came_as: GivenValues = "linear"
-    if used.scale == "counts":
-        came_as = "cells" if not are_sums and counts.are_cells(used.values) else "counts"
-    used = logged(comparable(used, notes, smallest, are_sums=are_sums), notes, smallest or 2)
-    values = np.full((len(used.genes), len(matrix.samples)), np.nan)
-    values[:, columns] = used.values
-    return replace(used, values=values, samples=matrix.samples), came_as

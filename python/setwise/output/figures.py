@@ -74,6 +74,32 @@ class Components:
     #: In the order of their colours, so that these match those of down and up. None for a trait.
     classes: list[str]
     title: str
+    #: By sample, the other columns that it can be coloured by.
+    colours: pd.DataFrame
+    colour_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Depths:
+    #: By sample, class after class: `amount label flag`.
+    samples: pd.DataFrame
+    name: str
+    classes: list[str]
+
+
+@dataclass(frozen=True)
+class SampleCorrelations:
+    #: Class after class.
+    correlations: pd.DataFrame
+    labels: pd.Series
+    samples_in_all: int
+
+
+@dataclass(frozen=True)
+class Courses:
+    #: By set, its genes' mean log2 fold change from the first class to each.
+    changes: pd.DataFrame
+    significance: Floats
 
 
 @dataclass(frozen=True)
@@ -317,6 +343,9 @@ Figure = (
     | EnrichmentMap
     | SetGrid
     | Components
+    | Depths
+    | SampleCorrelations
+    | Courses
     | Volcano
     | RunningSums
     | GeneScores

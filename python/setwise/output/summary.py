@@ -2,11 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
 from setwise.data.sets import IndexedSets
-from setwise.output.figures import Components, Directions, Figure, Volcano
+from setwise.output.figures import (
+    Components,
+    Depths,
+    Directions,
+    Figure,
+    SampleCorrelations,
+    Volcano,
+)
 
 PREVIEW_ROWS = 5
 #: Summary figures by kind, the default first. Each is worked out only if it is drawn.
@@ -45,7 +53,13 @@ class SetView:
     themes: pd.DataFrame
     themes_in_words: str
     volcanoes: Mapping[str, Volcano] = field(default_factory=dict)
-    samples: Mapping[str, Components] = field(default_factory=dict)
+
+
+class SampleView(NamedTuple):
+    components: Components
+    adjusted: Components | None = None
+    depths: Depths | None = None
+    correlations: SampleCorrelations | None = None
 
 
 @dataclass(frozen=True)
@@ -70,3 +84,5 @@ class Summary:
     figures: Figures
     walks: Callable[[], Walks | None]
     set_view: Callable[[], SetView | None]
+    #: By cell type, or under "".
+    sample_views: Callable[[], Mapping[str, SampleView]]

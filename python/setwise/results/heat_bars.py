@@ -1,4 +1,4 @@
-"""What a user adds to a heat map: bars of annotations, and the samples' names."""
+"""What a user adds to a plot of samples: bars of annotations, names and colours."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.base.declarations import Help
-from setwise.base.errors import InputError, listed
+from setwise.base.errors import InputError, OptionError, listed
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.matrix import Matrix
@@ -15,7 +15,7 @@ from setwise.inputs.arguments import TableLike
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.annotations import Annotations
 from setwise.inputs.samples.design import is_measurement
-from setwise.output.figures import Figure, HeatMap
+from setwise.output.figures import Components, Figure, HeatMap
 
 Bars = Annotated[
     TableLike | pd.Series | None,
@@ -27,6 +27,10 @@ Bars = Annotated[
 SampleNames = Annotated[
     bool | None, Help("Whether a heat map names its samples. By default it names up to 60.")
 ]
+ColourBy = Annotated[
+    str | None,
+    Help("For the samples' components, the sheet's column to colour by.", metavar="COLUMN"),
+]
 _MOST_BARS, _MOST_LEVELS = 6, 12
 
 
@@ -37,6 +41,20 @@ def annotated(figure: Figure, annotations: object, sample_names: bool | None) ->
         raise InputError("annotations and sample_names are for heat maps, and this plot is none.")
     bars = None if annotations is None else _bars(annotations, figure.values.columns)
     return replace(figure, bars=bars, names_samples=sample_names)
+
+
+def coloured(figure: Figure, column: str | None) -> Figure:
+    if column is None:
+        return figure
+    if not isinstance(figure, Components):
+        raise OptionError("colour_by", "is for the kinds 'samples' and 'adjusted_samples'.")
+    if column not in figure.colours:
+        raise OptionError(
+            "colour_by",
+            "must be a column of the sample sheet that has numbers or shared values:"
+            f" {listed(figure.colours, 30)}.",
+        )
+    return replace(figure, colour_by=column)
 
 
 def _bars(source: object, samples: pd.Index) -> pd.DataFrame:

@@ -17,9 +17,9 @@ from setwise.formats import archive, overwriting
 from setwise.output import folder, plots, preview, workbook
 from setwise.output import report as reports
 from setwise.output.figures import Directions, Figure
-from setwise.output.summary import PREVIEW_ROWS, Figures, SetView, Summary, Walks
+from setwise.output.summary import PREVIEW_ROWS, Figures, SampleView, SetView, Summary, Walks
 from setwise.results.dropped import dropped_table, with_dropped
-from setwise.results.heat_bars import Bars, SampleNames, annotated
+from setwise.results.heat_bars import Bars, ColourBy, SampleNames, annotated, coloured
 from setwise.results.schema import Schema
 from setwise.results.settings import Provenance, Settings, as_params, provenance_in
 
@@ -156,6 +156,10 @@ class Result:
         """What the report of a result by set has besides."""
         return None
 
+    def _sample_views(self) -> dict[str, SampleView]:
+        """What a report shows of the samples, by cell type or under ""."""
+        return {}
+
     def _first_rows(self) -> pd.DataFrame:
         """What a preview has room for."""
         return self._shown_table().head(PREVIEW_ROWS)
@@ -179,6 +183,7 @@ class Result:
             },
             walks=self._walks,
             set_view=self._set_view,
+            sample_views=self._sample_views,
         )
 
     def viewed(self, group: str | None, labels: object) -> Self:
@@ -215,6 +220,7 @@ class Result:
         labels: Labels = "tidy",
         annotations: Bars = None,
         sample_names: SampleNames = None,
+        colour_by: ColourBy = None,
         ax: Ax = None,
     ) -> "Axes":
         """Draw the rows called `names`, or else a summary, and return the axes.
@@ -225,7 +231,7 @@ class Result:
         for name in names:
             rows += list(name) if isinstance(name, list | pd.Index) else [name]
         figure = self.viewed(group, labels).figure(tuple(rows), kind, top)
-        return plots.draw(annotated(figure, annotations, sample_names), ax)
+        return plots.draw(coloured(annotated(figure, annotations, sample_names), colour_by), ax)
 
     @public
     def save(

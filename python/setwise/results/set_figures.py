@@ -41,6 +41,13 @@ class SetFigures:
     def _count(self, usual: int) -> int:
         return self.top or (len(self.rows) if self.are_chosen else usual)
 
+    def leading(self, usual: int) -> pd.DataFrame:
+        return (
+            self.rows.table.iloc[self._in_turns(np.arange(len(self.rows)))]
+            .pipe(lambda t: t[~t.index.duplicated()])
+            .head(self._count(usual))
+        )
+
     def _strongest(self) -> TopSets:
         return self.rows.top_sets(np.arange(len(self.rows))[: self._count(_SETS_PLOTTED)])
 

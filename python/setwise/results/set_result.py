@@ -86,7 +86,7 @@ class SetResult(Result):
     significance: ClassVar[str]
     #: The column of genes that drive each row, if there is one.
     _drivers: ClassVar[str | None] = None
-    _kinds_on_request = ("themes",)
+    _kinds_on_request: ClassVar[tuple[str, ...]] = ("themes",)
 
     sets: GeneSets
 

@@ -57,9 +57,13 @@ class Provenance:
 
     def reading_options(self) -> dict[str, Any]:
         """The options that read the same matrix again, but for the id map, which is not kept."""
-        names = ("duplicates", "layer", "gene_column", "sample_columns", "sheet")
+        names = ("duplicates", "layer", "gene_column", "sample_columns", "sheet", "normalize")
         # A result that records no scale was made from the values as they stood.
-        options = {"scale": self.inputs.get("scale", "log"), "allow_cells": True}
+        options = {
+            "scale": self.inputs.get("scale", "log"),
+            "allow_cells": True,
+            "allow_flagged": True,
+        }
         return options | {name: self.inputs[name] for name in names if name in self.inputs}
 
 

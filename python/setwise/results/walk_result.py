@@ -171,7 +171,7 @@ class WalkResult(SetResult):
         heights = np.interp(np.arange(1, len(genes) + 1), curve.walked, curve.heights)
         return pd.Series(heights, genes, name=parts[0])
 
-    def _figure_of_rows(self, names: tuple[RowName, ...]) -> RunningSums:
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
         parts = [part for name in names for part in self._sets_of(name)]
         group, *other_groups = set(map(group_name, names))
         if other_groups:
@@ -190,7 +190,7 @@ class WalkResult(SetResult):
         )
 
     def figures(self, top: int | None = None) -> Figures:
-        def strongest() -> RunningSums:
+        def strongest() -> Figure:
             return self._figure_of_rows((self._strongest_first().index[0],))
 
         return {**super().figures(top), "running_sum": strongest}

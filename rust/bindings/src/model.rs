@@ -29,18 +29,25 @@ pub fn fit_model(
     matrix: PyReadonlyArray2<f64>,
     blocks: Vec<u32>,
     designs: Vec<PyReadonlyArray2<f64>>,
+    weights: PyReadonlyArray2<f64>,
     trend: bool,
 ) -> PyResult<Fit> {
     let (py, matrix) = (matrix.py(), matrix.as_array());
+    let weights = weights.as_array();
     let fits =
         |design: &PyReadonlyArray2<f64>| design.shape()[0] == blocks.len() && !design.is_empty();
-    if designs.is_empty() || blocks.len() != matrix.ncols() || !designs.iter().all(fits) {
+    if designs.is_empty()
+        || [blocks.len(), weights.ncols()] != [matrix.ncols(); 2]
+        || ![1, matrix.nrows()].contains(&weights.nrows())
+        || !designs.iter().all(fits)
+    {
         return Err(PyValueError::new_err("the designs do not fit the matrix"));
     }
     let by_column =
         |design: &PyReadonlyArray2<f64>| design.as_array().t().iter().copied().collect();
     let designs: Vec<Vec<f64>> = designs.iter().map(by_column).collect();
-    let fit = runner.run(py, |context| scores::fit(context, matrix, &blocks, &designs, trend))?;
+    let fit = runner
+        .run(py, |context| scores::fit(context, matrix, &blocks, &designs, weights, trend))?;
     Ok(Fit {
         coefficients: store(py, fit.coefficients),
         t: store(py, fit.t),

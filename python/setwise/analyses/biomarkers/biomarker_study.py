@@ -28,8 +28,9 @@ from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, OptionError
 from setwise.base.notes import Notes
 from setwise.inputs import arguments
+from setwise.inputs.comparisons import comparison_of
 from setwise.inputs.literature.relations import read_relations
-from setwise.inputs.study import ExpressionOrStudy, comparison_of
+from setwise.inputs.study import ExpressionOrStudy
 from setwise.output.figures import Hub, Network, Venn
 from setwise.output.summary import Figures
 from setwise.results.result import Result
@@ -175,6 +176,7 @@ def biomarker_study(
         "candidates": candidates,
         "contrast": study.phenotype.classes,
         "scale": "log",
+        "allow_flagged": True,
         "solver": solver,
         "seed": seed,
         "threads": threads,

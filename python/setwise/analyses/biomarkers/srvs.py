@@ -16,7 +16,8 @@ from setwise.base.errors import InputError, counted
 from setwise.data import ids
 from setwise.engine.work import Work
 from setwise.inputs import arguments
-from setwise.inputs.study import ExpressionOrStudy, comparison_of
+from setwise.inputs.comparisons import comparison_of
+from setwise.inputs.study import ExpressionOrStudy
 from setwise.output.figures import GeneScores, Lines
 from setwise.output.summary import Figures
 from setwise.results.naming import by_symbol

@@ -39,10 +39,11 @@ from setwise.data.design import Design
 from setwise.data.digest import digest
 from setwise.engine.work import Work
 from setwise.inputs import arguments
+from setwise.inputs.comparisons import comparison_of
 from setwise.inputs.rankings.lists import as_gene_list
 from setwise.inputs.rankings.reading import as_scores
 from setwise.inputs.sets.matching import match_list
-from setwise.inputs.study import ExpressionOrStudy, comparison_of
+from setwise.inputs.study import ExpressionOrStudy
 
 RankBy: TypeAlias = Learnt | arguments.Scores | arguments.GeneList
 FoldBlocks = Annotated[

@@ -52,7 +52,10 @@ class SampledResult(WalkResult):
     def _design_arguments(self) -> dict[str, Any]:
         # Covariates that added nothing have no column, yet still make the model a linear one.
         covariates = self.design.iloc[:, 1:] if self.design.shape[1] > 1 else self.design
+        is_adjusted = self.params["covariates"] or self.design.shape[1] > 1
         return {
-            "blocks": self.design["block"] if self.params["blocks"] else None,
-            "covariates": covariates if self.params["covariates"] else None,
+            "blocks": self.design["block"]
+            if self.params["blocks"] or self.design["block"].any()
+            else None,
+            "covariates": covariates if is_adjusted else None,
         }

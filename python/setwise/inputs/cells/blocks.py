@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -37,6 +38,17 @@ def _per_cell(block: Block) -> Block:
     return type(block)((logged, block.indices, block.indptr), block.shape)
 
 
+def _for_ranks(matrix: Matrix, notes: Notes) -> Matrix:
+    """A sample that detects more proteins adds them at the bottom, which would lift the rest."""
+    are_intensities = counts.are_intensities(
+        np.nan_to_num(matrix.values[:2000]), logged=matrix.scale == "log"
+    )
+    if not (are_intensities and np.isnan(matrix.values).any()):
+        return matrix
+    notes.method("Missing intensities were taken as too low to detect, and so tied for last place.")
+    return replace(matrix, values=np.nan_to_num(matrix.values))
+
+
 class Cells:
     """`blocks` yields samples in rows: arrays of doubles, or SciPy's compressed rows."""
 
@@ -62,7 +74,7 @@ class Cells:
                 is_streamed = self._normalises = scale == "counts" and counts.are_cells(first)
         if not is_streamed:
             matrix = as_expression(source, options, notes)
-            matrix = matrix if use == "ranks" else comparable(matrix, notes)
+            matrix = _for_ranks(matrix, notes) if use == "ranks" else comparable(matrix, notes)
             self.genes, self.samples, self._stored = matrix.genes, matrix.samples, matrix.values.T
             self._names = self.genes
             return

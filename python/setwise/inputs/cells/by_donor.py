@@ -15,15 +15,16 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.comparison import Comparison
 from setwise.inputs.cells.pooling import CountedCells
+from setwise.inputs.comparisons import modelled
 from setwise.inputs.expression.single_cells import CELLS_ADDED
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.contrasts import JOINT
 from setwise.inputs.samples.labels import as_phenotype, joined_classes
-from setwise.inputs.study import as_study, comparison_of
+from setwise.inputs.study import as_study
 
 Columns = str | Sequence[str]
 #: By cell type, or under `None` for all cells: makes its study, or says why there is none.
-Studies = dict[str | None, Callable[[], Comparison]]
+Studies = dict[str | None, Callable[[], list[Comparison]]]
 
 
 def pooled_studies(
@@ -40,8 +41,7 @@ def pooled_studies(
     notes: Notes,
 ) -> tuple[Studies, pd.DataFrame]:
     """The studies, and the sheet of all their samples."""
-    if options.exclude:
-        raise OptionError("exclude", "names samples, not cells. Take those cells out of the data.")
+    unwanted = ids.clean(np.atleast_1d(options.exclude or []))
     with ExitStack() as files:
         cells = CountedCells(source, labels, options, notes, files)
         donors, types = cells.columns(replicates, "replicates"), cells.columns(by, "by")
@@ -56,7 +56,7 @@ def pooled_studies(
         if adjusted_for is not None:
             covariates = cells.annotations.covariates(adjusted_for)
         sheet = pd.concat([pd.DataFrame(roles), covariates.add_prefix("covariate ")], axis=1)
-        pooled = cells.pooled([*donors, roles["label"], *types], sheet, min_cells, runner)
+        pooled = cells.pooled([*donors, roles["label"], *types], sheet, min_cells, runner, unwanted)
     samples = pd.DataFrame(pooled.annotations)
     if uneven := [name.removeprefix("covariate ") for name in sheet if name not in samples]:
         raise InputError(
@@ -71,13 +71,13 @@ def pooled_studies(
     block_name = roles["block"].name if "block" in roles else None
     donor_name = JOINT.join(str(column.name) for column in donors)
 
-    def study_of(chosen: Mask) -> Comparison:
+    def study_of(chosen: Mask) -> list[Comparison]:
         own, own_notes = samples[chosen], Notes()
         matrix = replace(
             pooled,
             values=pooled.values[:, chosen],
             samples=pooled.samples[chosen],
-            annotations=own[[CELLS_ADDED]],
+            annotations=own[[] if cells.are_lanes else [CELLS_ADDED]],
             scale=None,
         )
         classes = own["label"].copy()
@@ -92,9 +92,8 @@ def pooled_studies(
         summed = as_study(
             matrix, classes, pairs, None if adjusted_for is None else adjusted, as_counts
         )
-        study = comparison_of(summed, contrasts, as_counts, modelled=True)
-        study.notes.extend(own_notes)
-        return study
+        summed.notes.extend(own_notes)
+        return modelled(summed, contrasts, as_counts)
 
     if by is None:
         return {None: partial(study_of, np.ones(len(samples), bool))}, samples

@@ -1,6 +1,6 @@
 """Cells added up into samples, so that donors and not cells are the replicates."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from setwise import _core
 from setwise.base import limits
 from setwise.base.arrays import Floats, Ids, Integers
-from setwise.base.errors import InputError, counted, listed
+from setwise.base.errors import InputError, OptionError, counted, listed
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix, for_the_core, is_sparse, is_within_bounds
@@ -45,9 +45,12 @@ class CountedCells:
             if options.scale != "counts" and not counts.are_whole(self._matrix.values):
                 raise InputError(
                     "Only counts can be added up, and these values are none. If they are"
-                    " estimates of counts, pass scale='counts'."
+                    " estimates of counts, pass scale='counts'. To average a subject's samples,"
+                    " name its column with blocks= instead."
                 )
         self._notes = notes
+        #: Whether the columns that were last pooled were lanes or runs of bulk samples.
+        self.are_lanes = False
         self.annotations = Annotations(sheet, self._matrix, options, notes)
 
     @property
@@ -61,18 +64,23 @@ class CountedCells:
         return [self.annotations.column(name, option) for name in chosen]
 
     def pooled(
-        self, keys: list[pd.Series], sheet: pd.DataFrame, min_cells: int, runner: _core.Runner
+        self,
+        keys: list[pd.Series],
+        sheet: pd.DataFrame,
+        min_cells: int,
+        runner: _core.Runner,
+        unwanted: Collection[str] = (),
     ) -> Matrix:
         """A sample for each combination of `keys`.
 
         Its annotations are those columns of `sheet` on which each sample's cells agree.
         """
-        sample_of_cell, names = self._samples(keys)
+        sample_of_cell, names = self._without(unwanted, keys[0], *self._samples(keys))
         sizes = np.bincount(sample_of_cell + 1, cells_in(self.annotations.sheet))[1:].astype(
             np.int64
         )
         # A sample's few lanes or runs are added up too, however few they are.
-        are_lanes = np.median(sizes) < min_cells and self._are_bulk
+        self.are_lanes = are_lanes = bool(np.median(sizes) < min_cells) and self._are_bulk
         is_kept = (sizes >= min_cells) | are_lanes
         self._notes.dropped(
             names[~is_kept], "sample", f"with fewer than min_cells={min_cells} cells"
@@ -120,6 +128,29 @@ class CountedCells:
         # "a_b" with "c" and "a" with "b_c" are two samples.
         repeat = names.groupby(names).cumcount()
         return sample_of_cell, ids.array(names.mask(repeat > 0, names + "." + repeat.astype(str)))
+
+    def _without(
+        self, unwanted: Collection[str], donors: pd.Series, sample_of_cell: Integers, names: Ids
+    ) -> tuple[Integers, Ids]:
+        """A name may be that of a column, of a donor, or of a sample that is added up."""
+        if not len(unwanted):
+            return sample_of_cell, names
+        called = [self._matrix.samples, ids.clean(donors), np.append(names, "")[sample_of_cell]]
+        if unknown := set(unwanted).difference(*called):
+            raise OptionError(
+                "exclude", f"names {listed(sorted(unknown))}, but the samples are {listed(names)}."
+            )
+        self._notes.method(f"The samples {listed(unwanted, 20)} were left out.")
+        self._notes.record(unwanted, "sample", "as exclude names it")
+        is_kept = ~np.any([ids.among(own, unwanted) for own in called], axis=0) & (
+            sample_of_cell >= 0
+        )
+        if not is_kept.any():
+            raise OptionError("exclude", "names every sample.")
+        kept, renumbered = np.unique(sample_of_cell[is_kept], return_inverse=True)
+        sample_of_cell = np.full(len(is_kept), -1)
+        sample_of_cell[is_kept] = renumbered
+        return sample_of_cell, names[kept]
 
     def _sums(self, sample_of_cell: Integers, samples: int, runner: _core.Runner) -> Floats:
         sums, done = np.zeros((samples, len(self._matrix.genes))), 0

@@ -13,7 +13,12 @@ from setwise.data.matrix import Matrix
 
 
 def comparable(
-    matrix: Matrix, notes: Notes, smallest_class: int | None = None, *, are_sums: bool = False
+    matrix: Matrix,
+    notes: Notes,
+    smallest_class: int | None = None,
+    *,
+    are_sums: bool = False,
+    normalize: bool = True,
 ) -> Matrix:
     """Counts are filtered, normalised and logged. Other values stay as they are."""
     if matrix.scale == "unclear":
@@ -31,6 +36,11 @@ def comparable(
         totals = np.nansum(matrix.values, axis=0)
         return replace(matrix, values=counts.per_cell(matrix.values, totals), scale="log")
     matrix = well_counted_rows(matrix, notes, smallest_class)
+    if not normalize:
+        notes.method(
+            "Counts were cut to the genes with enough reads (Chen et al. 2016), and logged."
+        )
+        return replace(matrix, values=np.log2(matrix.values + 1), scale="log")
     notes.method(
         "Counts were cut to the genes with enough reads (Chen et al. 2016), normalised by the"
         " median of ratios (Anders and Huber 2010), and logged."

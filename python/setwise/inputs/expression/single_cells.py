@@ -61,9 +61,9 @@ def refuse_lanes(sheet: pd.DataFrame, design: Design) -> None:
             if is_nested and classes["size"].max() > 1:
                 raise InputError(
                     f"Several columns have one value of {name!r}, as the lanes or runs of a sample"
-                    f" do, and those are no replicates. Use enrich with replicates={name!r}, or add"
-                    " them up with pseudobulk. If each is an independent sample, pass"
-                    " allow_cells=True."
+                    " do, and those are no replicates. Add up their counts with"
+                    f" replicates={name!r} in enrich, or average them with blocks={name!r}. If each"
+                    " is an independent sample, pass allow_cells=True."
                 )
 
 

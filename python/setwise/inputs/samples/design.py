@@ -125,14 +125,14 @@ def as_design(
     return design
 
 
-def as_design_for_folds(
+def as_design_of_subjects(
     phenotype: Phenotype,
     samples: Ids,
     blocks: pd.Series | None,
     covariates: pd.DataFrame | None,
     notes: Notes,
 ) -> Design:
-    """Blocks are held out whole and are no term of a model, so may have one sample or one class."""
+    """Blocks are held out or averaged, and are no term, so may have one sample or one class."""
     if blocks is None:
         return as_design(phenotype, samples, None, covariates, notes)
     names = ids.clean(blocks)
@@ -191,7 +191,8 @@ def _require_estimable(design: Design, basis: Floats) -> None:
         if independent_part(contrast, rest) is None:
             raise InputError(
                 f"The labels ({name}) are fully confounded with {terms}, so their effects cannot be"
-                " told apart. Drop the column that follows the labels."
+                " told apart. If the column names the patients, animals or batches that the samples"
+                " came from, pass it as blocks=, and those become the replicates."
             )
 
 

@@ -30,6 +30,7 @@ _REFERENCES = (
     ),
 )
 _MOST_NUMBERED_CLASSES = 10
+_SEVERAL = " Or look for any change among them with contrast='any'."
 
 
 def refuse_near_twins(levels: Iterable[str], what: str, meant: Iterable[str] = ()) -> None:
@@ -78,6 +79,8 @@ def as_phenotype(
         levels.sort(key=float)
     elif isinstance(labels.dtype, pd.CategoricalDtype) and labels.dtype.ordered:
         levels = [level for level in ids.clean(labels.cat.categories) if level in levels]
+    elif all_classes and contrast is not None:
+        levels.sort(key=_natural_order)
     if not labels.attrs.get(FROM_CLS) and contrast is None:
         levels = _reference_last(levels)
     if all_classes and contrast is not None and len(levels) > 1:
@@ -85,13 +88,39 @@ def as_phenotype(
         refuse_near_twins(levels, "labels", (name for one in contrasts for name in one.weights))
         return Phenotype(np.flatnonzero(names != ""), names[names != ""], contrasts)
     first, second = _contrast(
-        levels, contrast, _as_trend(levels, all_classes) if is_numeric else ""
+        levels,
+        contrast,
+        _SEVERAL * all_classes + (_as_trend(levels, all_classes) if is_numeric else ""),
     )
     in_second = names == second if second in levels else (names != first) & (names != "")
     used = (names == first) | in_second
     notes.dropped(samples[~used & (names != "")], "sample", "of other classes")
     classes = ids.array([second, first])[(names[used] == first).astype(int)]
     return Phenotype(np.flatnonzero(used), classes, (Contrast.between(first, second),))
+
+
+def of_all_labels(labels: pd.Series, samples: Ids, notes: Notes) -> Phenotype:
+    """For a look at the samples, which needs no contrast, and so not even two classes."""
+    names = ids.clean(labels)
+    sizes = pd.Series(names[names != ""]).value_counts()
+    known = labels[names != ""]
+    if labels.dtype.kind in "iuf" and len(sizes) > 2 and not are_codes(known.to_numpy(np.float64)):
+        return as_phenotype(labels, samples, None, True, notes)
+    notes.dropped(samples[names == ""], "sample", "with no label")
+    if sizes.sum() < 3:
+        raise InputError("Samples are judged against each other, so label at least three.")
+    first, *others = sizes.index
+    contrast = Contrast.between(first, others[0] if others else REST)
+    return Phenotype(np.flatnonzero(names != ""), names[names != ""], (contrast,))
+
+
+def _natural_order(level: str) -> tuple[bool, list[Any]]:
+    """Any control comes first, and Day4 before Day10."""
+    is_reference = any(words.fullmatch(plain(level)) for words in _REFERENCES)
+    parts = re.split(r"(\d+(?:\.\d+)?)", level)
+    return not is_reference, [
+        float(part) if place % 2 else part for place, part in enumerate(parts)
+    ]
 
 
 def _reference_last(levels: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from setwise.base.arrays import Floats, Integers, Mask, thinning_step
 from setwise.data import ids
 from setwise.data.matrix import standardise
-from setwise.output.figures import HeatMap, Similarities
+from setwise.output.figures import HeatMap, SampleCorrelations, Similarities
 from setwise.output.plots import style
 from setwise.output.plots.style import Canvas
 
@@ -82,6 +82,27 @@ def similarities(figure: Similarities, canvas: Canvas) -> Any:
     _name(ax, ordered.index, ordered.columns)
     style.colour_bar(ax, image, f"Cosine (similar from {figure.threshold:.2f})")
     style.title(ax, figure.title)
+    return ax
+
+
+def sample_correlations(figure: SampleCorrelations, canvas: Canvas) -> Any:
+    ax, table = style.axes(canvas, 6.4, 5.6), figure.correlations
+    image = ax.imshow(
+        table.mask(np.eye(len(table), dtype=bool)), cmap=style.SEQUENTIAL, aspect="auto"
+    )
+    names = table.index if len(table) <= _MOST_SAMPLES_NAMED else table.index[:0]
+    _name(ax, names, names)
+    if figure.labels.dtype.kind != "f":
+        for edge in np.flatnonzero(figure.labels[1:].to_numpy() != figure.labels[:-1].to_numpy()):
+            ax.axhline(edge + 0.5, color=style.WHITE)
+            ax.axvline(edge + 0.5, color=style.WHITE)
+    style.colour_bar(ax, image, "Correlation")
+    share = (
+        f"{len(table):,} of {figure.samples_in_all:,}"
+        if len(table) < figure.samples_in_all
+        else "The"
+    )
+    style.title(ax, f"{share} samples, class by class")
     return ax
 
 

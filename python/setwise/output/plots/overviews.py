@@ -6,29 +6,34 @@ from typing import Any
 import numpy as np
 
 from setwise.base.options import LEVEL
-from setwise.output.figures import Components, Volcano
+from setwise.output.figures import Components, Courses, Depths, Volcano
 from setwise.output.plots import style
 from setwise.output.plots.style import Canvas
 
-_MOST_SAMPLES_NAMED, _GENES_NAMED = 24, 10
+_MOST_SAMPLES_NAMED, _GENES_NAMED, _MOST_KEYS = 24, 10, 16
 
 
 def components(figure: Components, canvas: Canvas) -> Any:
     ax, points = style.axes(canvas, 6.4, 4.8), figure.points
-    x, y, labels = points["pc1"], points["pc2"], points["label"]
+    x, y, labels, classes = points["pc1"], points["pc2"], points["label"], figure.classes
+    if figure.colour_by is not None:
+        labels = figure.colours[figure.colour_by]
+        classes = sorted(set(labels))
     if labels.dtype.kind == "f":
-        style.colour_bar(ax, ax.scatter(x, y, 36, c=labels, cmap=style.SEQUENTIAL), "The trait")
+        dots = ax.scatter(x, y, 36, c=labels, cmap=style.SEQUENTIAL)
+        style.colour_bar(ax, dots, figure.colour_by or "The trait")
     else:
-        by_class = ((name, points[labels == name]) for name in figure.classes)
+        by_class = ((name, points[labels == name]) for name in classes)
         looks = zip(by_class, cycle(style.PALETTE), cycle("os^DvP"), strict=False)
         keys = [
             (
-                f"{name} (n = {len(own)})",
+                f"{name or 'unknown'} (n = {len(own)})",
                 ax.scatter(own["pc1"], own["pc2"], 36, colour, marker=mark),
             )
             for (name, own), colour, mark in looks
         ]
-        style.legend(ax, keys, "beside")
+        if len(keys) <= _MOST_KEYS:
+            style.legend(ax, keys, "beside", heading=figure.colour_by)
     ax.margins(0.12)
     if len(points) <= _MOST_SAMPLES_NAMED:
         style.name_points(ax, list(points.index), x, y)
@@ -37,6 +42,47 @@ def components(figure: Components, canvas: Canvas) -> Any:
     )
     ax.set(xlabel=first, ylabel=second)
     style.title(ax, figure.title)
+    return ax
+
+
+def depths(figure: Depths, canvas: Canvas) -> Any:
+    from matplotlib.patches import Patch
+    from matplotlib.ticker import EngFormatter
+
+    samples = figure.samples
+    ax, places = style.axes(canvas), np.arange(len(samples))
+    palette = dict(zip(figure.classes, cycle(style.PALETTE), strict=False))
+    colours = [palette.get(label, style.GREY) for label in samples["label"]]
+    ax.bar(places, samples["amount"], 0.8, color=colours)
+    is_flagged = (samples["flag"] != "").to_numpy()
+    names = samples.index + np.where(is_flagged, " (" + samples["flag"] + ")", "")
+    is_named = is_flagged | (len(samples) <= _MOST_SAMPLES_NAMED)
+    style.name_columns(ax, places[is_named], names[is_named])
+    ax.yaxis.set_major_formatter(EngFormatter(sep=""))
+    ax.set(ylabel=figure.name, xlim=(-0.6, len(samples) - 0.4))
+    if 0 < len(palette) <= _MOST_KEYS:
+        style.legend(ax, [(name, Patch(color=own)) for name, own in palette.items()], columns=4)
+    return ax
+
+
+def courses(figure: Courses, canvas: Canvas) -> Any:
+    """A line is dashed where its set is not significant."""
+    ax, changes = style.axes(canvas, 7.2, 4.8), figure.changes
+    places, keys = np.arange(changes.shape[1]), []
+    looks = zip(
+        changes.iterrows(), figure.significance, cycle(style.PALETTE), cycle("os^Dv"), strict=False
+    )
+    for (name, course), significance, colour, mark in looks:
+        dash = "-" if significance < LEVEL else "--"
+        [line] = ax.plot(places, course.to_numpy(float), mark + dash, color=colour, ms=4, lw=1.2)
+        keys.append((name, line))
+    ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
+    style.name_columns(ax, places, changes.columns)
+    ax.set_ylabel(f"Mean log2 fold change from {style.label(changes.columns[0], 20, 1)}")
+    if (figure.significance >= LEVEL).any():
+        ax.set_xlabel(f"Dashed: adjusted p ≥ {LEVEL}")
+    order = np.argsort(-changes.iloc[:, -1].to_numpy(float), kind="stable")
+    style.legend(ax, [keys[place] for place in order], "beside")
     return ax
 
 

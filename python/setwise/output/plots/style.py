@@ -141,6 +141,11 @@ def _name_rows(ax: Any, names: Sequence[object]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
+def name_columns(ax: Any, places: ArrayLike, names: Sequence[object]) -> None:
+    texts = [label(name, 30, 1) for name in names]
+    ax.set_xticks(places, texts, rotation=90 * (sum(map(len, texts)) > 40))
+
+
 def colour_bar(ax: Any, mappable: Any, text: str, **placing: Any) -> None:
     bar = ax.figure.colorbar(mappable, ax=ax, **{"shrink": 0.5, "aspect": 16} | placing)
     bar.set_label(text, fontsize=SMALL)

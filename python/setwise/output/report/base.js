@@ -6,7 +6,7 @@ const byId = (id) => document.getElementById(id);
 const numbers = (text) => (text ? text.split(",").map(Number) : []);
 
 function make(tag, attributes = {}, ...children) {
-  const drawn = ["svg", "path", "text", "circle", "title"].includes(tag);
+  const drawn = ["svg", "path", "text", "circle", "rect", "title"].includes(tag);
   const element = drawn
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);

@@ -1,4 +1,4 @@
-// The samples' principal components, and the volcano plot of the genes.
+// The makings of a chart, and the volcano plot of the genes.
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [520, 350, 48, 16, 14, 42];
 const PALETTE = [DOWN, UP, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"];
 const MOST_NAMED = 24;
@@ -20,7 +20,7 @@ function scale(values, start, end) {
 const words = (x, y, text, more = {}) => make("text", { x, y, "text-anchor": "middle", ...more }, text);
 
 function chart(title, xs, ys, xName, yName) {
-  const [x, y] = [scale(xs, LEFT, WIDTH - RIGHT), scale(ys, HEIGHT - BOTTOM, TOP)];
+  const [x, y] = [scale(xs.filter(Number.isFinite), LEFT, WIDTH - RIGHT), scale(ys.filter(Number.isFinite), HEIGHT - BOTTOM, TOP)];
   const svg = make(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
@@ -53,31 +53,15 @@ function namePoints(svg, points) {
 
 const key = (colour, text) => make("span", { class: "key" }, make("span", { style: `color: ${colour}` }, "● "), text);
 
-function drawSamples({ title, names, labels, classes, shares, ...coordinates }) {
-  const [xs, ys] = [numbers(coordinates.x), numbers(coordinates.y)];
-  const axes = shares.map((share, axis) => `PC${axis + 1} (${Math.round(100 * share)}% of the variance)`);
-  const { x, y, svg, caption, figure } = chart(title, xs, ys, ...axes);
-  const isTrait = classes.length === 0;
-  const levels = isTrait ? labels.toSorted((a, b) => a - b) : classes;
-  const colour = (label) =>
-    isTrait
-      ? `hsl(202 100% ${80 - (60 * levels.indexOf(label)) / levels.length}%)`
-      : PALETTE[levels.indexOf(label) % PALETTE.length];
-  caption.append(...(isTrait ? [levels[0], levels.at(-1)] : levels).map((label) => key(colour(label), format(label))));
-  svg.append(...names.map((name, i) => dot(x(xs[i]), y(ys[i]), 5, colour(labels[i]), name)));
-  if (names.length <= MOST_NAMED) namePoints(svg, names.map((name, i) => [x(xs[i]), y(ys[i]), name]));
-  figure.classList.add("samples");
-  return figure;
-}
-
 /** `members` are the places to light up. Without them, the significant genes are. */
 function drawVolcano(ranking, members) {
   const { volcano, ends } = ranking;
   const [xs, ys] = (volcano.parsed ??= [numbers(volcano.x), numbers(volcano.y)]);
   const title = members ? "This set's genes among all" : volcano.title;
   const { x, y, svg, caption, figure } = chart(title, xs, ys, volcano.xName, "−log10 p");
-  const all = [...xs.keys()];
-  const lit = members ?? all.filter((place) => ys[place] >= (volcano.threshold ?? Infinity));
+  const isTested = (place) => Number.isFinite(xs[place] + ys[place]);
+  const all = [...xs.keys()].filter(isTested);
+  const lit = members?.filter(isTested) ?? all.filter((place) => ys[place] >= (volcano.threshold ?? Infinity));
   const sides = [lit.filter((place) => xs[place] >= 0), lit.filter((place) => xs[place] < 0)];
   const specks = (places, stroke) => {
     const d = places.map((place) => `M${x(xs[place]).toFixed(1)} ${y(ys[place]).toFixed(1)}h0`).join("");

@@ -5,7 +5,7 @@ Lists of genes are stored as the gaps between their numbers, which pack to about
 
 import gzip
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.output.figures import Components, Volcano
 from setwise.output.report.headings import HEADINGS, heading_of
-from setwise.output.summary import SetView, Summary, Walks
+from setwise.output.summary import SampleView, SetView, Summary, Walks
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 400_000
@@ -24,7 +24,9 @@ _MOST_MEMBERS = 3_000_000
 _MOST_RANKED = 400_000
 
 
-def pack(summary: Summary, view: SetView | None) -> tuple[bytes, int]:
+def pack(
+    summary: Summary, view: SetView | None, sample_views: Mapping[str, SampleView]
+) -> tuple[bytes, int]:
     """The data, and the number of rows that the page has no room for."""
     table, walks = _fitting(summary.shown), summary.walks()
     flat = table.reset_index(allow_duplicates=True)
@@ -42,6 +44,7 @@ def pack(summary: Summary, view: SetView | None) -> tuple[bytes, int]:
         "firstColumns": first_columns,
         "columns": [_column(column) for _, column in flat.items()],
         "view": view and _view(view, table.index),
+        "samples": [[name, _samples(own)] for name, own in sample_views.items()],
         "walks": walks and _walks(walks, table, view),
     }
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
@@ -107,21 +110,37 @@ def _view(view: SetView, rows: pd.Index) -> dict[str, Any]:
         "effect": view.effect,
         "level": LEVEL,
         "themes": described,
-        "samples": [[group, _samples(samples)] for group, samples in view.samples.items()],
     }
 
 
-def _samples(samples: Components) -> dict[str, Any]:
-    points = samples.points
-    return {
-        "title": samples.title,
+def _samples(view: SampleView) -> dict[str, Any]:
+    plain, adjusted, depths, correlations = view
+    points = plain.points
+    shown = {
         "names": points.index.tolist(),
         "labels": points["label"].tolist(),
-        "x": _numbers(points["pc1"]),
-        "y": _numbers(points["pc2"]),
-        "classes": samples.classes,
-        "shares": samples.shares,
+        "classes": plain.classes,
+        "colours": [[name, _column(column)] for name, column in plain.colours.items()],
+        "components": [_components(own) for own in (plain, adjusted) if own],
     }
+    if depths:
+        shown["depths"] = {
+            "name": depths.name,
+            "places": points.index.get_indexer(depths.samples.index).tolist(),
+            "amounts": _numbers(depths.samples["amount"]),
+            "flags": depths.samples["flag"].tolist(),
+        }
+    if correlations:
+        shown["correlations"] = {
+            "places": points.index.get_indexer(correlations.labels.index).tolist(),
+            "values": _numbers(correlations.correlations.to_numpy().ravel()),
+        }
+    return shown
+
+
+def _components(components: Components) -> dict[str, Any]:
+    x, y = (_numbers(components.points[name]) for name in ("pc1", "pc2"))
+    return {"title": components.title, "x": x, "y": y, "shares": components.shares}
 
 
 def _walks(walks: Walks, table: pd.DataFrame, view: SetView | None) -> dict[str, Any]:

@@ -127,13 +127,23 @@ function showGroup(group) {
   for (const note of document.querySelectorAll("#notes [data-of]")) {
     note.hidden = !`${group}: `.startsWith(note.dataset.of);
   }
+  showStudy();
+}
+
+function showStudy() {
   if (!byId("study")) return;
-  const charted = group ?? groupOf(0);
-  const ranking = rankings.get(charted);
-  byId("study").replaceChildren(drawSamples(new Map(view.samples).get(charted)), ranking ? drawVolcano(ranking) : "");
+  const group = picked.group ?? groupOf(0);
+  const owners = data.samples.filter(([name]) => !name || `${group}: `.startsWith(`${name}: `));
+  const [, samples] = owners.toSorted(([a], [b]) => b.length - a.length)[0];
+  const choice = byId("colour-by");
+  if (choice.length === 0) choice.append(new Option("class", ""), ...samples.colours.map(([name]) => new Option(name, name)));
+  byId("colouring").hidden = choice.length < 2;
+  const ranking = rankings.get(group);
+  byId("study").replaceChildren(...drawSamples(samples, choice.value), ranking?.volcano ? drawVolcano(ranking) : "");
 }
 
 const on = (id, event, action) => byId(id)?.addEventListener(event, action);
+on("colour-by", "change", showStudy);
 on("search", "input", () => pick({}));
 on("more", "click", () => pick({ rows: 4 * picked.rows }));
 on("theme-filter", "click", () => pick({ theme: null }));

@@ -14,15 +14,15 @@ from setwise.output.report.data import pack
 from setwise.output.report.headings import heading_of
 from setwise.output.summary import SetView, Summary
 
-_SCRIPTS = "base.js", "walk.js", "charts.js", "page.js"
-_DRAWN_BY_THE_PAGE = "samples", "volcano"
+_SCRIPTS = "base.js", "walk.js", "charts.js", "samples.js", "page.js"
+_DRAWN_BY_THE_PAGE = "samples", "adjusted_samples", "depths", "correlations", "volcano"
 
 
 def render(summary: Summary, pictures: dict[str, bytes]) -> bytes:
     from jinja2 import Environment
 
-    view = summary.set_view()
-    data, omitted = pack(summary, view)
+    view, sample_views = summary.set_view(), summary.sample_views()
+    data, omitted = pack(summary, view, sample_views)
     script = "\n".join(map(_asset, _SCRIPTS))
     groups = _hits_by_group(summary, view)
     template = Environment(autoescape=True).from_string(_asset("report.html"))
@@ -30,6 +30,7 @@ def render(summary: Summary, pictures: dict[str, bytes]) -> bytes:
         result=summary,
         title=f"{summary.subject}: {summary.title}" if summary.subject else summary.title,
         view=view,
+        has_samples=bool(sample_views),
         groups=groups,
         notes=_owned(summary.notes, groups),
         heading_of=heading_of,

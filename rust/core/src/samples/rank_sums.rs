@@ -61,7 +61,8 @@ impl RankSum {
         }
     }
 
-    fn score(self, sums: Terms, genes: usize) -> f64 {
+    /// Of the data's `measured` genes, the sample ranks only `genes`.
+    fn score(self, sums: Terms, genes: usize, measured: usize) -> f64 {
         let (all, [.., members]) = (genes as f64, sums);
         match self {
             Self::Ucell(_) => sums[0],
@@ -69,7 +70,9 @@ impl RankSum {
             Self::Ssgsea => {
                 let [weighted_ranks, weights, ranks, _] = sums;
                 let others_ranks = all * (all + 1.0) / 2.0 - ranks;
-                weighted_ranks / weights - others_ranks / (all - members)
+                // A score is in ranks, so would otherwise grow with the genes that have a value.
+                (weighted_ranks / weights - others_ranks / (all - members))
+                    * (measured as f64 / all)
             }
             Self::Aucell(share) => {
                 let [area, ..] = sums;
@@ -153,7 +156,10 @@ pub fn rank_sums(
             let shift = if run.start < positives { 0 } else { zeros };
             replace_zeros(&spans[..kept], method.terms(run.start + shift..run.end + shift, ranked));
         }
-        scores.iter_mut().zip(sums).for_each(|(score, sum)| *score = method.score(*sum, ranked));
+        scores
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(score, sum)| *score = method.score(*sum, ranked, genes));
         context.advance(1);
         Ok(())
     })?;

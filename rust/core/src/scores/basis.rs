@@ -1,4 +1,7 @@
 //! An orthonormal basis of a design, for each gene of a tile on the samples that it has.
+//!
+//! `present` is 0 for a missing value, and otherwise the root of the sample's weight, by which the
+//! values have been multiplied.
 
 use fearless_simd::{f64x8, prelude::*};
 
@@ -90,7 +93,7 @@ impl<'a> Basis<'a> {
     /// The residual degrees of freedom of one lane's gene.
     pub fn df(&self, present: &[Row], lane: usize) -> f64 {
         let known = |block: &Vec<u32>| -> f64 {
-            block.iter().map(|&sample| present[sample as usize].lanes()[lane]).sum()
+            block.iter().map(|&s| f64::from(present[s as usize].lanes()[lane] > 0.0)).sum()
         };
         let within_blocks: f64 =
             self.blocks.iter().map(|block| (known(block) - 1.0).max(0.0)).sum();
@@ -120,10 +123,11 @@ fn project_out<S: Simd>(
     for block in blocks {
         let (mut sum, mut count) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
         for &sample in block {
-            sum += values[sample as usize].load(simd, half);
-            count += present[sample as usize].load(simd, half);
+            let root = present[sample as usize].load(simd, half);
+            sum += values[sample as usize].load(simd, half) * root;
+            count += root * root;
         }
-        let mean = sum / count.max(1.0);
+        let mean = sum / count.max(f64::MIN_POSITIVE);
         for &sample in block {
             let (row, mask) = (&mut values[sample as usize], &present[sample as usize]);
             row.store(half, row.load(simd, half) - mean * mask.load(simd, half));

@@ -1,4 +1,4 @@
-//! One linear model for each gene, on the samples that it has, with moderated variances.
+//! One weighted linear model for each gene, on the samples that it has, with moderated variances.
 //!
 //! Each contrast comes as the same model with other columns: the last is the contrast, and the
 //! others span the rest. The residuals, and so the prior, are those of the first.
@@ -21,7 +21,7 @@ pub struct Fit {
     /// Each gene's residual degrees of freedom.
     pub df: Vec<f64>,
     pub mean: Vec<f64>,
-    /// Over the moderated standard deviation, a gene after another, with 0 for a missing value.
+    /// Weighted, over the moderated standard deviation, a gene after another, with 0 for a missing value.
     pub residuals: Vec<f32>,
     pub prior: Prior,
 }
@@ -35,18 +35,28 @@ struct TileFit {
 }
 
 /// Each of `designs` lies column after column. With `trend`, the prior follows the genes' means.
+/// `weights` has a column for each sample, and a row for each gene or one for them all.
 pub fn fit(
     context: &Context,
     matrix: ArrayView2<f64>,
     block_of: &[u32],
     designs: &[Vec<f64>],
+    weights: ArrayView2<f64>,
     trend: bool,
 ) -> Outcome<Fit> {
     let blocks = &Labellings::new(block_of, block_of, 1, 0).blocks();
     let [genes, samples] = &[matrix.nrows(), matrix.ncols()].map(|n| Vec::from_iter(0..n as u32));
     let profiles = tiles::Profiles { matrix: matrix.view(), genes, samples };
     let tiles = tiles::cut(context, profiles, |_| {})?;
-    let complete = vec![Row::splat(1.0); matrix.ncols()];
+    let roots_of = |tile: usize| -> Vec<Row> {
+        let mut roots = vec![Row::default(); matrix.ncols()];
+        for lane in 0..WIDTH {
+            let own = weights.row((tile * WIDTH + lane).min(weights.nrows() - 1));
+            roots.iter_mut().zip(own).for_each(|(root, w)| root.lanes_mut()[lane] = w.sqrt());
+        }
+        roots
+    };
+    let complete = roots_of(0);
     let bases_for = |present: &[Row]| -> Vec<Basis> {
         let fitted = |design: &Vec<f64>| {
             let mut basis = Basis::new(blocks);
@@ -58,22 +68,29 @@ pub fn fit(
     let shared = bases_for(&complete);
     let fits = context.map(tiles.len(), |index| {
         let tile = &tiles[index];
-        Ok(match &tile.present {
-            None => fit_tile(context, tile, &shared, &complete),
-            Some(present) => fit_tile(context, tile, &bases_for(present), present),
-        })
+        if tile.present.is_none() && weights.nrows() == 1 {
+            return Ok(fit_tile(context, tile, &shared, &complete));
+        }
+        let roots = roots_of(index);
+        let present = tile.present.as_ref().map_or(roots.clone(), |known| products(known, &roots));
+        Ok(fit_tile(context, tile, &bases_for(&present), &present))
     })?;
     Ok(moderated(&tiles, &fits, genes.len(), trend))
 }
 
+fn products(a: &[Row], b: &[Row]) -> Vec<Row> {
+    a.iter().zip(b).map(|(a, b)| a.with(b, |a, b| a * b)).collect()
+}
+
 fn fit_tile(context: &Context, tile: &Tile, bases: &[Basis], present: &[Row]) -> TileFit {
-    let mut residuals = tile.values.clone();
+    let values = products(&tile.values, present);
+    let mut residuals = values.clone();
     let effects = dispatch!(context.level, simd => {
         bases[0].remove_all(simd, present, &mut residuals);
         let effect_of = |basis: &Basis| {
             let (contrast, mut along) = (basis.last_column(), Row::default());
             for half in HALVES {
-                along.store(half, basis::dot(simd, half, contrast, &tile.values));
+                along.store(half, basis::dot(simd, half, contrast, &values));
             }
             (along, basis.last_length_if_used())
         };

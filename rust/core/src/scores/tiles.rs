@@ -47,7 +47,7 @@ impl Row {
 
     /// Combines two rows lane by lane.
     #[inline(always)]
-    fn with(mut self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+    pub fn with(mut self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
         self.lanes_mut().iter_mut().zip(other.lanes()).for_each(|(a, &b)| *a = combine(*a, b));
         self
     }

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal, Unpack
 
 import pandas as pd
 
 from setwise.analyses.call import Call, labels_and_sets
+from setwise.analyses.enrichment.enrich import any_change
 from setwise.analyses.enrichment.enrich.gene_tests import GeneTests
-from setwise.analyses.enrichment.enrich.groups import Outcomes, StudyOutcome, each_testable, joined
+from setwise.analyses.enrichment.enrich.groups import Part, StudyOutcome, each_testable, joined
 from setwise.analyses.enrichment.enrich.result import COLUMNS, EnrichResult, set_test_for
 from setwise.analyses.enrichment.enrich.set_test import Alternative, EnrichSettings, Task
+from setwise.analyses.quality.views import remarks_of
 from setwise.base import options
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import OptionError
@@ -18,19 +21,27 @@ from setwise.data.comparison import Comparison
 from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.arguments import Name
-from setwise.inputs.cells.by_donor import pooled_studies
+from setwise.inputs.cells.by_donor import Studies, pooled_studies
+from setwise.inputs.comparisons import modelled
 from setwise.inputs.references import as_reference
+from setwise.inputs.samples.contrasts import ANY
 from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.inputs.sets.matching import match_sets
-from setwise.inputs.study import ExpressionOrStudy, comparison_of
+from setwise.inputs.study import ExpressionOrStudy
 from setwise.results import naming
 
 Contrasts = Annotated[
-    tuple[Name, Name] | Sequence[tuple[Name, Name]] | Mapping[str, Mapping[Name, float]] | None,
+    tuple[Name, Name]
+    | Sequence[tuple[Name, Name]]
+    | Mapping[str, Mapping[Name, float]]
+    | Literal["any"]
+    | None,
     Help(
-        "What to compare: (a, b), where positive means higher in a; a list of such pairs; or"
-        " {name: {class: weight}}, as for an interaction. Two classes need none.",
-        command="Positive scores mean higher in A. Give it once for each contrast.",
+        "What to compare: (a, b), where positive means higher in a; a list of such pairs;"
+        ' ("each", b); "any", for any change among the classes; or {name: {class: weight}}, as for'
+        " an interaction. Two classes need none.",
+        command="Positive scores mean higher in A. Give it once for each contrast. A may be 'each'."
+        " The one word 'any' tests for any change among the classes.",
         repeats=True,
     ),
 ]
@@ -116,6 +127,11 @@ def enrich(
     source, reference = as_reference(correlation, ("atlas", "samples", "none"), call.notes)
     if by is not None and not replicates:
         raise OptionError("by", "tests each cell type, so needs replicates=, the column of donors.")
+    asks_any = isinstance(contrast, str) and contrast == ANY
+    if asks_any and alternative in ("greater", "less"):
+        raise OptionError(
+            "alternative", f"cannot be {alternative!r}, as any change has no one way."
+        )
     set_test, sizes = set_test_for(alternative), call.sizes(min_size, max_size)
     collection = set_test.usable(call.weighted_sets())
     call.digests.update(reference.digests if reference else {})
@@ -126,6 +142,7 @@ def enrich(
             **sizes.as_dict(),
             weight=1.0,
             contrast={one.name: dict(one.weights) for one in study.phenotype.contrasts} or None,
+            any_change=asks_any and len(study.phenotype.contrasts) > 1,
             blocks=study.design.block_name,
             covariates=list(study.design.covariate_names),
             alternative=alternative,
@@ -148,32 +165,46 @@ def enrich(
             samples=study.matrix.samples,
             translate=call.options.translate,
         )
-        parts = set_test.run(Task(genes, matched, settings, reference, study.notes), work)
-        return StudyOutcome(
-            study, settings, genes, matched, dict(zip(genes.contrasts, parts, strict=True))
-        )
+        tested = set_test.run(Task(genes, matched, settings, reference, study.notes), work)
+        symbols = matched.details.symbols
+        if settings.any_change:
+            by_gene = any_change.of_genes(genes, symbols, work.runner)
+            by_set = any_change.of_sets(tested, genes, matched, by_gene["F"])
+            lone = pd.concat(genes.one_class_only).sort_values("p_value", kind="stable")
+            parts = {ANY: Part(by_set, by_gene, lone[~lone.index.duplicated()])}
+        else:
+            parts = {
+                name: Part(tested[place], genes.table(place, symbols), genes.one_class_only[place])
+                for place, name in enumerate(genes.contrasts)
+            }
+        return StudyOutcome(study, settings, genes.ids, matched, parts)
 
     with Work(threads, progress, executor) as work:
         if not replicates:
             given = call.study(expression, labels, blocks, covariates)
-            outcomes: Outcomes = {
-                None: test(comparison_of(given, contrast, call.options, modelled=True))
-            }
-            samples = pd.DataFrame()
+            studies: Studies = {None: partial(modelled, given, contrast, call.options)}
+            pooled = pd.DataFrame()
         else:
             of_cells = expression, labels, contrast, blocks, covariates, call.options
-            studies, samples = pooled_studies(
+            studies, pooled = pooled_studies(
                 *of_cells, replicates, by, min_cells, work.runner, call.notes
             )
-            outcomes = each_testable(studies, test, call.notes)
+        outcomes = each_testable(studies, test, call.notes)
     whole = joined(outcomes, lambda genes: call.match(collection, genes, None))
     call.digests.update(whole.digests)
     call.notes.extend(whole.tested.notes)
     table = whole.tested.table
-    columns = [name for name in [*COLUMNS.split(), "peak"] if name in table]
+    columns = [name for name in [*COLUMNS.split(), "peak", "lower_in"] if name in table]
+    columns += [name for name in table if name.startswith(any_change.COURSE)]
+    samples = whole.checked.table
+    if len(pooled):
+        samples = pooled.join(samples.drop(columns=pooled.columns, errors="ignore"))
+        samples = samples.fillna({"flag": "", "remark": ""})
+    for remark in remarks_of(samples[samples["flag"] != "noisy"]):
+        call.notes.warn(remark)
     return EnrichResult(
         table=naming.described(table[columns], collection.details),
-        settings=replace([*outcomes.values()][-1].settings, coverage=whole.tested.coverage),
+        settings=_settings_of([*outcomes.values()][-1], whole.tested.coverage),
         provenance=call.provenance(),
         notes=call.notes,
         sets=GeneSets.of(whole.tested.sets),
@@ -183,5 +214,17 @@ def enrich(
         genes=whole.genes,
         one_class_only=whole.one_class_only,
         samples=samples,
-        components=whole.components,
+        components=whole.checked.components,
+        correlations=whole.checked.correlations,
+    )
+
+
+def _settings_of(outcomes: list[StudyOutcome], coverage: float) -> EnrichSettings:
+    """Those of one study's comparisons, as one."""
+    each = [outcome.settings for outcome in outcomes]
+    return replace(
+        each[0],
+        contrast={name: own for one in each for name, own in (one.contrast or {}).items()} or None,
+        blocks=next((one.blocks for one in each if one.blocks), None),
+        coverage=coverage,
     )

@@ -37,7 +37,12 @@ class Directional:
     def run(self, task: Task, work: Work) -> list[Tested]:
         genes, sets, settings, reference, notes = task
         assert settings.alternative != "mixed"
-        model, noise, shared = genes.model, None, None
+        model, noise, shared = genes.with_presence, None, None
+        if np.isnan(model.t).sum() < np.isnan(genes.model.t).sum():
+            notes.method(
+                "A gene with values in one class only was ranked by the chance that one of its"
+                " mean would be missing from all the samples that it is compared with."
+            )
         bands = bands_of(model.mean, *model.t)
         if settings.correlation == "none":
             notes.append(INDEPENDENCE)
@@ -86,7 +91,7 @@ def _test_contrast(plan: _Plan, runner: _core.Runner, contrast: int) -> Tested:
     if plan.noise and factors is None:
         factors = priors.factors_of(sets, plan.noise.of_genes(tested), runner, notes)
     t = model.t[contrast, tested] / np.sqrt(plan.noise_variances[contrast])
-    df = 1 / np.mean(1 / model.df[tested])
+    df = 1 / np.mean(1 / np.maximum(model.df[tested], 1e-3))
     spread = Spread(sets.genes, plan.bands[tested]).of_t(t, df)
     return plan.competition.test(scores, t, spread, sets, factors, runner, notes)
 

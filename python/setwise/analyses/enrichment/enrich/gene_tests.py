@@ -15,6 +15,8 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.comparison import Comparison
 from setwise.data.design import Contrast, Design
+from setwise.data.presence import seen_in_one_class
+from setwise.data.quality.noise import by_depth
 from setwise.data.sets import IndexedSets
 from setwise.data.variances import ClassVariances
 from setwise.engine import statistics
@@ -39,22 +41,56 @@ class GeneTests:
     def of(cls, study: Comparison, runner: _core.Runner, notes: Notes, *, trend: bool) -> Self:
         order = ids.hash_order(study.genes)
         genes, values, design = study.genes[order], study.values[order], study.design
+        if design.weights is not None and (reads := study.reads) is not None:
+            values, design = _weighted_by_depth(values, design, reads, runner)
         model = Model.fit(values, design, runner, trend=trend)
         if np.isnan(model.t).all(axis=1).any():
             raise InputError("No gene can be tested, as their values are constant or missing.")
-        one_class = _seen_in_one_class(genes, values, design)
-        if len(names := pd.concat(one_class).index.unique()):
+        contrasts = design.phenotype.contrasts or [Contrast(_TRAIT, {})]
+        one_class = [seen_in_one_class(genes, values, design, one) for one in contrasts]
+        names = ids.distinct(np.concatenate([ids.array(table.index) for table in one_class]))
+        if len(names):
             notes.append(
-                f"{counted(len(names), 'gene')} had values in one class only, and so no test:"
+                f"{counted(len(names), 'gene')} had values in one class only, and so no t:"
                 f" {listed(names)}. They may matter most; one_class_only lists them."
             )
         tests = cls(genes, values, design, model, one_class)
-        untested = np.isnan(model.t).all(axis=0)
+        untested = np.isnan(tests.with_presence.t).all(axis=0)
         notes.dropped(genes[untested], "gene", "with constant or too few values")
         if not untested.any():
             return tests
         kept = np.flatnonzero(~untested)
-        return replace(tests, ids=genes[kept], values=values[kept], model=model.of_genes(kept))
+        if design.weights is not None and design.weights.ndim == 2:
+            design = replace(design, weights=design.weights[kept])
+        return cls(genes[kept], values[kept], design, model.of_genes(kept), one_class)
+
+    @cached_property
+    def with_presence(self) -> Model:
+        """The model in which a gene that one side lacks has the t of that absence's p-value."""
+        from scipy import special
+
+        t = self.model.t.copy()
+        for place, contrast in enumerate(self.design.phenotype.contrasts):
+            table = self.one_class_only[place]
+            if len(table := table[table["p_value"].to_numpy() < 1]):
+                rows = ids.lookup(self.ids, ids.array(table.index))
+                sizes = -special.stdtrit(np.median(self.model.df), table["p_value"].to_numpy() / 2)
+                sizes = np.minimum(sizes, np.nanmax(np.abs(t[place])))
+                t[place, rows] = sizes * np.sign(
+                    table["seen_in"].map(contrast.weights).to_numpy(float)
+                )
+        return replace(self.model, t=t)
+
+    @property
+    def evened(self) -> Floats:
+        """The values with each sample's noise scaled by its weight, for a null with no weights."""
+        if (weights := self.design.weights) is None:
+            return self.values
+        weights, blocks = (weights * ~np.isnan(self.values)).T, self.design.blocks
+        by_block = pd.DataFrame(self.values.T * weights).groupby(blocks)
+        totals = pd.DataFrame(weights).groupby(blocks)
+        means = (by_block.transform("sum") / totals.transform("sum")).to_numpy().T
+        return means + (self.values - means) * np.sqrt(weights.T)
 
     @property
     def contrasts(self) -> list[str]:
@@ -89,21 +125,19 @@ class GeneTests:
         return with_symbols(pd.DataFrame(columns, ids.index(genes, "gene")), symbols)
 
 
-def _seen_in_one_class(genes: Ids, values: Floats, design: Design) -> list[pd.DataFrame]:
-    is_known, labels = ~np.isnan(values), design.phenotype.labels
-
-    def of(contrast: Contrast) -> pd.DataFrame:
-        classes = ids.array(contrast.weights)
-        seen = np.zeros((len(genes), max(len(classes), 1)), np.int64)
-        for place, name in enumerate(classes):
-            seen[:, place] = is_known[:, labels == name].sum(axis=1)
-        rows = np.flatnonzero(np.count_nonzero(seen, axis=1) == 1)
-        rows = rows[np.argsort(-seen[rows].sum(axis=1), kind="stable")]
-        columns = {"seen_in": classes[seen[rows].argmax(axis=1)], "samples": seen[rows].sum(axis=1)}
-        return pd.DataFrame(columns, ids.index(genes[rows], "gene"))
-
-    contrasts = design.phenotype.contrasts or [Contrast(_TRAIT, {})]
-    return list(map(of, contrasts))
+def _weighted_by_depth(
+    values: Floats, design: Design, reads: Floats, runner: _core.Runner
+) -> tuple[Floats, Design]:
+    """If a sample that was weighed down is shallow, its weight differs from gene to gene."""
+    assert design.weights is not None
+    is_light = design.weights < 1
+    if reads[is_light].min() > np.median(reads) / 2:
+        return values, design
+    sound = Model.fit(np.where(is_light, np.nan, values), design, runner, trend=True)
+    if not sound.residual_df.any():
+        return values, design
+    values, weights = by_depth(values, design.weights, reads, sound.prior_variances)
+    return values, replace(design, weights=weights)
 
 
 def among_tested(sets: IndexedSets, tested: Integers, min_size: int, notes: Notes) -> IndexedSets:

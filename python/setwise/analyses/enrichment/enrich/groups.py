@@ -7,31 +7,38 @@ import numpy as np
 import pandas as pd
 
 from setwise.analyses.enrichment.competitive.competition import Tested, by_group, stacked
-from setwise.analyses.enrichment.enrich.gene_tests import GeneTests
 from setwise.analyses.enrichment.enrich.result import CELL_TYPE, CONTRAST, group_of
 from setwise.analyses.enrichment.enrich.set_test import EnrichSettings
+from setwise.analyses.quality.checked import Checked
 from setwise.base.arrays import Ids
 from setwise.base.errors import InputError
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.comparison import Comparison
-from setwise.data.components import principal_components
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
 from setwise.inputs.cells.by_donor import Studies
 
 
+class Part(NamedTuple):
+    """One contrast's sets and genes."""
+
+    tested: Tested
+    genes: pd.DataFrame
+    one_class_only: pd.DataFrame
+
+
 class StudyOutcome(NamedTuple):
     study: Comparison
     settings: EnrichSettings
-    genes: GeneTests
+    genes: Ids
     sets: IndexedSets
     #: By contrast.
-    parts: dict[str, Tested]
+    parts: dict[str, Part]
 
 
 #: By cell type, or under `None` if there are none.
-Outcomes = dict[str | None, StudyOutcome]
+Outcomes = dict[str | None, list[StudyOutcome]]
 
 
 def each_testable(
@@ -41,7 +48,7 @@ def each_testable(
     outcomes, failures = {}, {}
     for name, make in studies.items():
         try:
-            outcomes[name] = test(make())
+            outcomes[name] = list(map(test, make()))
         except InputError as error:
             if name is None:
                 raise
@@ -61,45 +68,41 @@ class Joined(NamedTuple):
     one_class_only: pd.DataFrame
     labels: pd.Series
     design: pd.DataFrame
-    components: pd.DataFrame
+    checked: Checked
     digests: dict[str, str]
 
 
 def joined(outcomes: Outcomes, sets_on: Callable[[Ids], IndexedSets]) -> Joined:
     """One group stays as it is. Several make tables whose outer level names the group."""
-    first = next(iter(outcomes.values()))
-    parts: dict[str, Tested] = {}
-    genes: dict[str, pd.DataFrame] = {}
-    untested: dict[str, pd.DataFrame] = {}
+    parts: dict[str, Part] = {}
     notes: dict[str, Notes] = {}
-    for cell_type, outcome in outcomes.items():
-        notes[cell_type or ""] = own_notes = Notes(outcome.study.notes)
-        own_notes.extend(
-            Notes.of_groups({name: part.notes for name, part in outcome.parts.items()})
-        )
-        for place, (contrast, part) in enumerate(outcome.parts.items()):
-            group = group_of(cell_type, contrast, len(outcome.parts))
-            parts[group], untested[group] = part, outcome.genes.one_class_only[place]
-            genes[group] = outcome.genes.table(place, outcome.sets.details.symbols)
-    axis, sets = CONTRAST, first.sets
-    if None not in outcomes:
-        all_genes = np.concatenate([outcome.genes.ids for outcome in outcomes.values()])
-        axis, sets = CELL_TYPE, sets_on(ids.distinct(all_genes))
-    is_one = None in outcomes and len(parts) == 1
-
-    def as_one(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-        return next(iter(tables.values())) if is_one else by_group(tables, axis)
-
-    tested = next(iter(parts.values())) if is_one else stacked(parts, axis, sets)
-    studies = [outcome.study for outcome in outcomes.values()]
-    digests = pd.DataFrame([study.digests for study in studies])
+    for cell_type, own in outcomes.items():
+        by_contrast = {}
+        for outcome in own:
+            for contrast, part in outcome.parts.items():
+                parts[group_of(cell_type, contrast, sum(len(one.parts) for one in own))] = part
+                by_contrast[contrast] = Notes(outcome.study.notes if len(own) > 1 else ())
+                by_contrast[contrast].extend(part.tested.notes)
+        notes[cell_type or ""] = Notes(own[0].study.notes if len(own) == 1 else ())
+        notes[cell_type or ""].extend(Notes.of_groups(by_contrast))
+    every = [outcome for own in outcomes.values() for outcome in own]
+    axis, sets = CONTRAST if None in outcomes else CELL_TYPE, every[0].sets
+    if None not in outcomes or len(every) > 1:
+        sets = sets_on(ids.distinct(np.concatenate([outcome.genes for outcome in every])))
+    tested, genes, one_class_only = next(iter(parts.values()))
+    if None not in outcomes or len(parts) > 1:
+        tested = stacked({name: part.tested for name, part in parts.items()}, axis, sets)
+        genes = by_group({name: part.genes for name, part in parts.items()}, axis)
+        one_class_only = by_group({name: part.one_class_only for name, part in parts.items()}, axis)
+    firsts = {cell_type: own[0].study for cell_type, own in outcomes.items()}
+    digests = pd.DataFrame([outcome.study.digests for outcome in every])
     return Joined(
         tested._replace(notes=Notes.of_groups(notes)),
-        as_one(genes),
-        as_one(untested),
-        pd.concat([study.labels for study in studies]),
-        pd.concat([study.design_table for study in studies]),
-        pd.concat([_components(outcome, name) for name, outcome in outcomes.items()]),
+        genes,
+        one_class_only,
+        pd.concat([study.labels for study in firsts.values()]),
+        pd.concat([study.design_table for study in firsts.values()]),
+        _checked(firsts),
         {
             str(name): own[0] if len(own) == 1 else digest(ids.array(own))
             for name, own in digests.items()
@@ -107,10 +110,13 @@ def joined(outcomes: Outcomes, sets_on: Callable[[Ids], IndexedSets]) -> Joined:
     )
 
 
-def _components(outcome: StudyOutcome, cell_type: str | None) -> pd.DataFrame:
-    study = outcome.study
-    points, (first, second) = principal_components(outcome.genes.values)
-    table = pd.DataFrame(
-        points[np.argsort(study.phenotype.columns)], study.labels.index, ["pc1", "pc2"]
+def _checked(studies: dict[str | None, Comparison]) -> Checked:
+    """Each cell type's samples are judged among themselves."""
+    each = {name: Checked.of(study) for name, study in studies.items()}
+    if None in each:
+        return each[None]
+    return Checked(
+        pd.concat([one.table for one in each.values()]),
+        pd.concat([one.components.assign(**{CELL_TYPE: name}) for name, one in each.items()]),
+        pd.concat([one.correlations for one in each.values()]),
     )
-    return table.assign(share1=first, share2=second, **{CELL_TYPE: cell_type} if cell_type else {})

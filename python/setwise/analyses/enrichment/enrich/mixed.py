@@ -65,7 +65,7 @@ def _test(
     # On the scale of its prior, each gene is moderated as with a trend.
     scale = np.sqrt(model.prior_variances[:, None]) if settings.trend else 1
     scoring = Scoring(
-        values=genes.values / scale,
+        values=genes.evened / scale,
         rows=tested.astype(np.uint32),
         samples=np.arange(genes.values.shape[1], dtype=np.uint32),
         design=genes.design,

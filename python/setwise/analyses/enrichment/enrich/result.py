@@ -2,27 +2,33 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pkgutil import resolve_name
 from typing import Self
 
 import pandas as pd
 
+from setwise.analyses.enrichment.enrich.any_change import COURSE
 from setwise.analyses.enrichment.enrich.directional import Directional
 from setwise.analyses.enrichment.enrich.mixed import Mixed
 from setwise.analyses.enrichment.enrich.set_test import Alternative, EnrichSettings, SetTest
 from setwise.analyses.enrichment.sampled import SAVED_PARTS, SampledResult
+from setwise.analyses.quality import views
+from setwise.analyses.quality.checked import Checked
 from setwise.base.errors import InputError, counted
 from setwise.base.options import LEVEL
 from setwise.data.design import Contrast
-from setwise.output.figures import Components, Directions, Figure, Volcano
-from setwise.output.summary import Figures, SetView
+from setwise.output.figures import Courses, Directions, Figure, Volcano
+from setwise.output.summary import Figures, SampleView, SetView
 from setwise.results.result import RowName, directions_of
 from setwise.results.schema import Columns, result_schema
+from setwise.results.set_figures import SetFigures
 from setwise.results.set_result import Rerun, group_name, set_name
 
 COLUMNS = "size es nes p_value p_adjusted p_independent inflation higher_in leading_edge"
 #: What the outer level of a table of several groups is called.
 CONTRAST, CELL_TYPE = "contrast", "cell_type"
+_COURSES = 12
 
 
 def group_of(cell_type: str | None, contrast: str, contrasts: int) -> str:
@@ -45,12 +51,11 @@ class EnrichResult(SampledResult):
         By gene, or by (contrast, gene), smallest p-value first: `log_fold_change t p_value
         p_adjusted mean`.
     one_class_only
-        The genes that a contrast could not test, as only one of its classes has values: `seen_in`
-        names that class, and `samples` counts them.
-    samples
-        For single cells, the samples that they were added up into.
-    components
-        By sample, its first two principal components, and their shares of the variance.
+        The genes that have no t, as only one of a contrast's classes has values: `seen_in` names
+        that class, `samples` counts them, and `p_value` is the chance of their absence.
+    samples, components, correlations
+        The table and the rest of `check_samples`. Single cells have the samples that they were
+        added up into.
     """
 
     schema = result_schema(
@@ -58,20 +63,24 @@ class EnrichResult(SampledResult):
         COLUMNS,
         SAVED_PARTS
         | {
-            "genes": Columns("log_fold_change t p_value"),
+            "genes": Columns("log_fold_change p_value"),
             "one_class_only": Columns("seen_in"),
             "samples": pd.DataFrame,
             "components": Columns("pc1 pc2 share1 share2"),
+            "correlations": pd.DataFrame,
         },
+        (lambda parts: parts | {"correlations": pd.DataFrame()},),
     )
     title = "Pathway enrichment"
     effect, significance, _drivers = "nes", "p_adjusted", "leading_edge"
+    _kinds_on_request = (*SampledResult._kinds_on_request, *views.KINDS[1:])  # noqa: SLF001
 
     settings: EnrichSettings
     genes: pd.DataFrame
     one_class_only: pd.DataFrame
     samples: pd.DataFrame
     components: pd.DataFrame
+    correlations: pd.DataFrame
 
     @property
     def _group_axis(self) -> str:  # type: ignore[override]
@@ -86,9 +95,16 @@ class EnrichResult(SampledResult):
         return [Contrast(*named) for named in (self.settings.contrast or {}).items()]
 
     @property
+    def _classes(self) -> list[str]:
+        """Those that the contrasts name, references first."""
+        return list(dict.fromkeys(side for one in self._contrasts for side in one.sides[::-1]))
+
+    @property
     def _directions(self) -> Directions:
         if self._test.directions:
             return self._test.directions
+        if self.settings.any_change:
+            return self._ends(None)
         if len(self.group_names) == 1:
             return self._ends(self.group_names[0])
         references = {contrast.sides[1] for contrast in self._contrasts}
@@ -99,6 +115,8 @@ class EnrichResult(SampledResult):
         return self._ends(None)
 
     def _ends(self, group: str | None) -> Directions:
+        if self.settings.any_change:
+            return Directions("higher in the later class", "higher in the earlier class")
         contrasts = self._contrasts
         chosen = [one for one in contrasts if f": {group}".endswith(f": {one.name}")] or contrasts
         return directions_of(chosen[0].sides if chosen else None)
@@ -106,6 +124,8 @@ class EnrichResult(SampledResult):
     def _directions_of(self, rows: pd.DataFrame) -> list[str]:
         if len(self._contrasts) < 2 or self._test.directions:
             return super()._directions_of(rows)
+        if self.settings.any_change:
+            return list(map("higher in {} than in {}".format, rows["higher_in"], rows["lower_in"]))
         return [f"higher in {name}" for name in rows["higher_in"]]
 
     def _without_other_groups(self) -> Self:
@@ -121,6 +141,8 @@ class EnrichResult(SampledResult):
     def _subject(self) -> str:
         names = [contrast.name for contrast in self._contrasts]
         compared = ", ".join(names) if len(names) <= 3 else f"{len(names)} contrasts"
+        if self.settings.any_change:
+            compared = f"Any change among {', '.join(self._classes)}"
         return f"{compared} by {self.settings.by}" if self.settings.by and names else compared
 
     @property
@@ -134,7 +156,8 @@ class EnrichResult(SampledResult):
 
     @property
     def finding(self) -> str:
-        sentences, is_called = [super().finding], self.table["p_adjusted"] < LEVEL
+        sentences = [*views.remarks_of(self.samples), super().finding]
+        is_called = self.table["p_adjusted"] < LEVEL
         if len(self.group_names) > 1:
             calls = is_called.groupby(level=0, sort=False).sum()
             by_contrast = ", ".join(f"{name} ({count:,})" for name, count in calls.items())
@@ -157,6 +180,9 @@ class EnrichResult(SampledResult):
         trend = ", with a prior that follows the mean (Law et al. 2014)" if settings.trend else ""
         test = self._test.in_words(settings, self._scoring_in_words)
         tested = "; ".join(contrast.in_words for contrast in self._contrasts) or "the trait"
+        if settings.any_change:
+            tested = f"each pair of {', '.join(self._classes)}"
+            test += " A set's p-values for the pairs were made one by Simes' (1986) method."
         return (
             f"Each gene was fitted by a linear model of {', '.join(terms)}, and scored by the"
             f" moderated t (Smyth 2004) for {tested}{trend}. {test} P-values were"
@@ -170,26 +196,31 @@ class EnrichResult(SampledResult):
         return super()._named_tables() | {"genes": self.genes, **further}
 
     def _samples_of(self, group: str | None) -> pd.Index:
-        return self._components(group).points.index
+        return self._sample_view(group).components.points.index
 
-    def _components(self, group: str | None) -> Components:
-        points, title = self.components, "The samples"
-        if self.settings.by:
-            cell_type = max(
-                (
-                    name
-                    for name in points[CELL_TYPE].unique()
-                    if f"{group}: ".startswith(f"{name}: ")
-                ),
+    def _sample_views(self) -> dict[str, SampleView]:
+        points = self.components
+        by_type = (
+            dict(list(points.groupby(CELL_TYPE, sort=False))) if self.settings.by else {"": points}
+        )
+        return {
+            name: views.view_of(
+                Checked(self.samples, own, self.correlations),
+                self.labels,
+                self._classes,
+                f"The samples of {name}" if name else "The samples",
+            )
+            for name, own in by_type.items()
+        }
+
+    def _sample_view(self, group: str | None) -> SampleView:
+        by_type = self._sample_views()
+        return by_type[
+            max(
+                (name for name in by_type if not name or f"{group}: ".startswith(f"{name}: ")),
                 key=len,
             )
-            points, title = points[points[CELL_TYPE] == cell_type], f"The samples of {cell_type}"
-        shares = points["share1"].iloc[0], points["share2"].iloc[0]
-        points = points.assign(label=self.labels)
-        sides = [side for contrast in self._contrasts for side in contrast.sides[::-1]]
-        present = sorted(set(points["label"])) if self._contrasts else []
-        classes = [name for name in dict.fromkeys([*sides, *present]) if name in present]
-        return Components(points, shares, classes, title)
+        ]
 
     def _volcano(self, group: str | None, sets: Sequence[str] = ()) -> Volcano:
         genes = self.genes if group is None else self.genes.loc[group]
@@ -198,18 +229,40 @@ class EnrichResult(SampledResult):
             is_member = genes.index.isin(self.sets.indexed.named(sets).member_genes)
             title = "; ".join(self._labels_of(sets)) + (f" [{group}]" if group else "")
         change = "log2 fold change" if self._contrasts else "Change in log2 for a unit of the trait"
+        if self.settings.any_change:
+            title, change = title.replace("of Any", "in any"), "Largest log2 fold change"
         return Volcano(genes, title, change, self._ends(group), is_member)
 
     def figures(self, top: int | None = None) -> Figures:
         def strongest_group() -> str | None:
             return group_name(self._strongest_first().index[0])
 
-        return super().figures(top) | {
-            "volcano": lambda: self._volcano(strongest_group()),
-            "samples": lambda: self._components(strongest_group()),
-        }
+        figures = super().figures(top) | {"volcano": lambda: self._volcano(strongest_group())}
+        for kind in views.kinds_of(self.samples, self.components):
+            figures[kind] = partial(
+                lambda kind: views.figure_of(self._sample_view(strongest_group()), kind), kind
+            )
+        if not self.settings.any_change:
+            return figures
+        del figures["running_sum"]
+        return {
+            "course": lambda: self._courses(SetFigures(self._rows, top).leading(_COURSES))
+        } | figures
+
+    def _courses(self, rows: pd.DataFrame) -> Courses:
+        courses = rows[[COURSE + name for name in self._classes]].set_axis(self._classes, axis=1)
+        return Courses(courses.set_axis(self._labels_of(rows.index)), rows["p_adjusted"].to_numpy())
+
+    def _figure_of_rows(self, names: tuple[RowName, ...]) -> Figure:
+        return (
+            self._summary_of_rows(names, "course")
+            if self.settings.any_change
+            else super()._figure_of_rows(names)
+        )
 
     def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
+        if kind == "course":
+            return self._courses(self.select(list(names)).table)
         if kind != "volcano":
             return super()._summary_of_rows(names, kind)
         for name in names:
@@ -223,7 +276,6 @@ class EnrichResult(SampledResult):
         return replace(
             super()._set_view(),
             volcanoes={group or "": self._volcano(group) for group in groups},
-            samples={group or "": self._components(group) for group in groups},
         )
 
     def retest(self, sets: Mapping[str, Collection[str]], rerun: Rerun) -> pd.DataFrame:
@@ -231,9 +283,13 @@ class EnrichResult(SampledResult):
             raise InputError(
                 "Other sets cannot be tested on cells. Run enrich on their pseudobulk."
             )
-        if self.settings.correlation == "matrix" or not self._test.stands_alone:
+        if (
+            self.settings.correlation == "matrix"
+            or not self._test.stands_alone
+            or self.settings.any_change
+        ):
             raise InputError(
-                "Other sets cannot be tested as these were with alternative='mixed', or with a"
-                " matrix as correlation. Pass them to enrich."
+                "Other sets cannot be tested as these were with alternative='mixed',"
+                " contrast='any' or a matrix as correlation. Pass them to enrich."
             )
         return self._run_again(resolve_name("setwise:enrich"), sets, rerun)

@@ -23,6 +23,8 @@ Alternative = Literal[Side, "mixed"]
 class EnrichSettings(SetSettings, WalkSettings):
     #: Each contrast's weights by class. `None` for a continuous trait.
     contrast: dict[str, dict[str, float]] | None
+    #: Whether those are every pair of classes, which were tested as one.
+    any_change: bool = False
     blocks: str | None
     covariates: list[str]
     alternative: Alternative

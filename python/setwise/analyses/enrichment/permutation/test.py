@@ -21,8 +21,9 @@ from setwise.engine.null import Null, Statistic
 from setwise.engine.scoring import Scoring
 from setwise.engine.statistics import smallest_p
 from setwise.engine.work import Work
+from setwise.inputs.comparisons import comparison_of
 from setwise.inputs.samples.design import with_category_as_blocks
-from setwise.inputs.study import Study, comparison_of
+from setwise.inputs.study import Study
 from setwise.results.settings import SetSettings, Settings
 
 METRIC_HELP = Help(
