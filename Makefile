@@ -1,6 +1,5 @@
-# Each target sets up what it needs, given Python 3.11 or later and a Rust toolchain.
+# Each target sets up what it needs, given Python 3.14 and Rust 1.100, or later ones.
 PYTHON ?= python3
-NEWEST_PYTHON ?= python3.13
 TOOLS := .venv-tools/bin
 BIN := .venv/bin
 WHEEL := target/wheel
@@ -10,7 +9,7 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml DESCRIPTION.md \
 unexport PYTHONDONTWRITEBYTECODE
 export PYO3_PYTHON := $(abspath $(TOOLS)/python)
 
-.PHONY: demo test test-newest lint docs bench fuzz chromium
+.PHONY: demo test lint docs bench fuzz chromium
 
 demo: .venv-demo/installed
 	.venv-demo/bin/setwise demo
@@ -18,13 +17,6 @@ demo: .venv-demo/installed
 test: lint docs chromium demo
 	cargo test --locked --package setwise-core
 	$(BIN)/pytest --numprocesses auto -ra
-
-# anndata holds Python 3.11 to pandas 2. This runs the tests of input and output on a later one.
-test-newest: $(WHEEL)/built
-	$(TOOLS)/uv venv --quiet --clear --python $(NEWEST_PYTHON) target/newest
-	$(TOOLS)/uv pip install --quiet --python target/newest $(WHEEL)/*.whl --group test
-	target/newest/bin/pytest --numprocesses auto \
-		$(addprefix tests/,annotation cli data formats inputs output enrichment/test_cells.py)
 
 lint: .venv/test
 	$(BIN)/ruff check
@@ -53,7 +45,7 @@ chromium:
 
 $(TOOLS)/maturin:
 	$(PYTHON) -m venv .venv-tools
-	$(TOOLS)/pip install --quiet --disable-pip-version-check 'maturin>=1.9.4,<2' uv
+	$(TOOLS)/pip install --quiet --disable-pip-version-check 'maturin>=1.17,<2' uv
 
 $(WHEEL)/built: $(TOOLS)/maturin $(SOURCES)
 	rm -rf $(WHEEL)

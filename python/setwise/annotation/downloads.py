@@ -53,7 +53,7 @@ class Remote:
     #: Copies what is worth keeping from the server's answer to the file.
     copy: Callable[[IO[bytes], IO[bytes]], None] = shutil.copyfileobj
     #: What to take instead if the server has no such file.
-    fallback: "Remote | None" = None
+    fallback: Remote | None = None
 
 
 def msigdb(server: str, collection: str, version: str, id_type: str) -> Remote:

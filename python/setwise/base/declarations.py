@@ -9,6 +9,7 @@ import inspect
 import os
 import re
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,18 +19,13 @@ from typing import (
     Annotated,
     Any,
     Literal,
-    ParamSpec,
-    TypeVar,
-    Union,
+    TypeAliasType,
     get_args,
     get_origin,
     get_type_hints,
 )
 
 from setwise.base import checks
-
-_Arguments = ParamSpec("_Arguments")
-_Returned = TypeVar("_Returned")
 
 #: Those arguments of the innermost public call that may name its input files.
 path_arguments: ContextVar[list[object]] = ContextVar("path_arguments")
@@ -124,9 +120,12 @@ def declaration_of(function: Callable[..., object]) -> Declaration:
     return function.declaration  # type: ignore[attr-defined]
 
 
-def public(function: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
+def public[**Arguments, Returned](
+    function: Callable[Arguments, Returned],
+) -> Callable[Arguments, Returned]:
     """Check each call against the declared parameters, and list them in the docstring."""
-    own = inspect.signature(function)
+    # matplotlib's types are named in annotations, but not imported.
+    own = inspect.signature(function, annotation_format=Format.FORWARDREF)
     spelt_out = list(_spelt_out(own.parameters.values()))
     parameters = {one.name: _declared(one) for one in spelt_out if one.name not in ("self", "cls")}
     # The docstring says what each parameter takes, so `help` shows only names and defaults.
@@ -134,7 +133,7 @@ def public(function: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _R
     path_names = [name for name, parameter in parameters.items() if parameter.may_be_path]
 
     @wraps(function)
-    def checking(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Returned:
+    def checking(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         call = signature.bind(*args, **kwargs)
         call.apply_defaults()
         for name, value in call.arguments.items():
@@ -171,7 +170,7 @@ def _declared(parameter: inspect.Parameter) -> Parameter:
     if get_origin(parameter.annotation) is not Annotated:
         raise TypeError(f"The public parameter {parameter.name} has no Help.")
     declared, *marks = get_args(parameter.annotation)
-    members = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
+    members = tuple(dict.fromkeys(_members_of(declared)))
     latest = {type(mark): mark for mark in marks}
     return Parameter(
         name=parameter.name,
@@ -182,6 +181,16 @@ def _declared(parameter: inspect.Parameter) -> Parameter:
         help=latest[Help],
         bounds=latest.get(Within),
     )
+
+
+def _members_of(declared: Any) -> Iterator[Any]:
+    if isinstance(declared, TypeAliasType):
+        yield from _members_of(declared.__value__)
+    elif isinstance(declared, UnionType):
+        for member in get_args(declared):
+            yield from _members_of(member)
+    else:
+        yield declared
 
 
 def _documented(parameters: Iterable[Parameter]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import SupportsIndex
 
 _LONGEST_ITEM = 80
 
@@ -25,8 +26,8 @@ class SetwiseWarning(UserWarning):
     """The analysis ran, but its result may mislead."""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: SupportsIndex, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:

@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from setwise.base.display import visible
 from setwise.base.errors import SetwiseWarning, counted, listed
@@ -16,9 +16,6 @@ class _Annotated(Protocol):
     """A DataFrame or Series."""
 
     attrs: dict[Any, Any]
-
-
-_Data = TypeVar("_Data", bound=_Annotated)
 
 
 class LeftOut(NamedTuple):
@@ -42,7 +39,7 @@ class Notes(list[str]):
         return type(self), (list(self),), vars(self)
 
     @classmethod
-    def of_groups(cls, by_group: Mapping[str, "Notes"]) -> "Notes":
+    def of_groups(cls, by_group: Mapping[str, Notes]) -> Notes:
         """What holds of every group is said once, and the rest under the group's name."""
         joined, shared = cls(), set.intersection(*map(set, by_group.values()))
         for group, notes in by_group.items():
@@ -86,6 +83,6 @@ class Notes(list[str]):
         """Take over the notes that a reader attached to a DataFrame or Series."""
         self.extend(data.attrs.get("notes", ()))
 
-    def attach(self, data: _Data) -> _Data:
+    def attach[Data: _Annotated](self, data: Data) -> Data:
         data.attrs["notes"] = list(self)
         return data

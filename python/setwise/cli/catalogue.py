@@ -16,7 +16,7 @@ class Entry(NamedTuple):
 
 class Group(NamedTuple):
     purpose: str
-    commands: dict[str, "Entry | Group"]
+    commands: dict[str, Entry | Group]
 
 
 def _entries(declared: dict[str, Any]) -> dict[str, Entry | Group]:

@@ -30,10 +30,10 @@ class Comparison:
     #: The values before they were prepared, if they were.
     as_read: Matrix | None = None
     #: The comparison of all the samples, if this is of subjects' means or of some contrasts.
-    whole: "Comparison | None" = None
+    whole: Comparison | None = None
 
     @property
-    def of_samples(self) -> "Comparison":
+    def of_samples(self) -> Comparison:
         return self.whole or self
 
     @property

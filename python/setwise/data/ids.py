@@ -95,7 +95,7 @@ def replaced(ids: Ids, others: Mapping[str, str]) -> Ids:
     if not others:
         return ids
     items = ids.tolist()
-    return array(map(others.get, items, items))
+    return array(map(others.get, items, items, strict=True))
 
 
 def starting_with(ids: Ids, characters: str) -> Mask:

@@ -262,7 +262,7 @@ class IndexedSets:
         """The sets called `names`, in their present order."""
         return self.select(np.array(sorted({self.place_of[name] for name in names}), np.int64))
 
-    def in_order_of(self, other: "IndexedSets") -> Self:
+    def in_order_of(self, other: IndexedSets) -> Self:
         return self.select(np.argsort(ids.lookup(other.names, self.names)))
 
     def onto(self, genes: Ids, targets: Integers) -> Self:

@@ -3,17 +3,12 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from setwise import _core
 from setwise.base.arrays import Integers, divide_rounding_up
 from setwise.base.threads import new_runner
 from setwise.engine import cluster
-
-Payload = TypeVar("Payload")
-Shard = TypeVar("Shard")
-Part = TypeVar("Part")
-Units = TypeVar("Units", range, list[Any], Integers)
 
 _QUIET_SECONDS = 1.0
 _MOST_SHARDS = 256
@@ -70,13 +65,13 @@ class Work:
         if self.cluster:
             self.cluster.close()
 
-    def split(self, units: Units, least: int) -> list[Units]:
+    def split[Units: (range, list[Any], Integers)](self, units: Units, least: int) -> list[Units]:
         """One shard, or for an executor many of `least` units or more."""
         count = len(units)
         size = max(least, divide_rounding_up(count, _MOST_SHARDS)) if self.cluster else count
         return [units[start : start + size] for start in range(0, count, size)]
 
-    def map(
+    def map[Payload, Shard, Part](
         self,
         function: Callable[[Payload, _core.Runner, Shard], Part],
         payload: Payload,

@@ -76,7 +76,7 @@ class Body:
             table = self._read_with_arrow(block)
             batches = table.select(range(len(self._numbers))).to_batches() if self._numbers else []
             values = [batch.to_tensor(null_to_nan=True) for batch in batches]
-        except (pyarrow.ArrowException, ValueError):
+        except pyarrow.ArrowException, ValueError:
             return None
         lines = _lines_of(block, first_line, len(table))
         texts = table.columns[len(self._numbers) :][: len(self._texts)]

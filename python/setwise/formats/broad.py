@@ -168,7 +168,7 @@ def _report(table: pd.DataFrame, genes: int) -> pd.DataFrame:
     depth = report["RANK AT MAX"] / genes
     signal = tags * (1 - depth) * genes / (genes - table["size"])
     wording = "tags={:.0%}, list={:.0%}, signal={:.0%}"
-    report["LEADING EDGE"] = list(map(wording.format, tags, depth, signal))
+    report["LEADING EDGE"] = list(map(wording.format, tags, depth, signal, strict=True))
     return report.rename(index=portable_name).rename_axis("NAME")
 
 

@@ -90,7 +90,7 @@ def format_gmt(sets: IndexedSets) -> str:
     for place, (name, description) in enumerate(zip(sets.names, sets.descriptions, strict=True)):
         genes = sets.genes_of(name)
         if sets.are_weighted[place]:
-            genes = tuple(map("{},{!r}".format, genes, weights[place].tolist()))
+            genes = tuple(map("{},{!r}".format, genes, weights[place].tolist(), strict=True))
         if _BREAK.search(name + "".join(genes)):
             raise InputError(f"GMT cannot hold the tab or line break in the set {name!r}.")
         # The Broad's parser skips an empty field, so the set would lose its first gene.

@@ -33,7 +33,7 @@ class Format:
     #: The fields that could be the genes, by what `gene_column` may call them.
     gene_fields: Mapping[str, int]
 
-    def with_genes_from(self, origin: object, gene_column: str | None) -> "Format":
+    def with_genes_from(self, origin: object, gene_column: str | None) -> Format:
         if gene_column is None:
             return self
         for name, place in self.gene_fields.items():

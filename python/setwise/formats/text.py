@@ -63,7 +63,7 @@ def _decoded(path: PathLike) -> str:
     try:
         with reading(path):
             content = _read_bytes(path)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     # Each library that decompresses has errors of its own, with no base in common.
     except Exception as error:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import traceback
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -93,18 +92,11 @@ def _rows_of(book: Any, name: str) -> list[SheetRow]:
 def write(path: Path, sheets: Mapping[str, Iterable[Iterable[Any]]]) -> None:
     """Write rows by sheet name, the first of each as a header. Text stays text."""
     from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
 
-    # After a failure the library leaves its zip open. In memory, that can close without an error.
+    # In memory, so that a full disk fails once, here, and not in each of the library's own files.
     content = io.BytesIO()
-    try:
-        with Workbook(content, {"constant_memory": True, "tmpdir": path.parent}) as book:
-            _add_sheets(book, sheets)
-    except FileCreateError as error:
-        [cause] = error.args
-        # This lets go of the zip while `content` is still open.
-        traceback.clear_frames(cause.__traceback__)
-        raise cause from None
+    with Workbook(content, {"in_memory": True}) as book:
+        _add_sheets(book, sheets)
     path.write_bytes(content.getvalue())
 
 

@@ -1,7 +1,7 @@
 """The forms in which public functions take data. Plain options are in `base.options`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Literal, Protocol, TypeAlias, TypedDict
+from typing import Annotated, Literal, Protocol, TypedDict
 
 import pandas as pd
 
@@ -28,14 +28,14 @@ class PolarsFrame(Protocol):
     def to_pandas(self) -> pd.DataFrame: ...
 
 
-TableLike: TypeAlias = PathLike | pd.DataFrame | PolarsFrame
-MatrixLike: TypeAlias = TableLike | AnnData
-BySample: TypeAlias = TableLike | pd.Series | Mapping[str, Name | float] | Sequence[Name | float]
-GeneList: TypeAlias = TableLike | pd.Series | Iterable[Name]
+type TableLike = PathLike | pd.DataFrame | PolarsFrame
+type MatrixLike = TableLike | AnnData
+type BySample = TableLike | pd.Series | Mapping[str, Name | float] | Sequence[Name | float]
+type GeneList = TableLike | pd.Series | Iterable[Name]
 NamedLists = Mapping[str, Iterable[Name]]
-SetsLike: TypeAlias = TableLike | Sequence[PathLike] | NamedLists
-Scores: TypeAlias = PathLike | pd.Series | Mapping[str, float]
-IdMapLike: TypeAlias = TableLike | pd.Series | Mapping[str, Name | Iterable[Name]]
+type SetsLike = TableLike | Sequence[PathLike] | NamedLists
+type Scores = PathLike | pd.Series | Mapping[str, float]
+type IdMapLike = TableLike | pd.Series | Mapping[str, Name | Iterable[Name]]
 
 Expression = Annotated[
     MatrixLike, Help("Genes in rows and samples in columns: a path, DataFrame or AnnData.")

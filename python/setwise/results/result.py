@@ -46,7 +46,7 @@ ReplacedFile = Annotated[
     PathLike, Help("The file to write. Any file there is replaced, unless it is an input.")
 ]
 
-_CLASSES: dict[str, type["Result"]] = {}
+_CLASSES: dict[str, type[Result]] = {}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -222,7 +222,7 @@ class Result:
         sample_names: SampleNames = None,
         colour_by: ColourBy = None,
         ax: Ax = None,
-    ) -> "Axes":
+    ) -> Axes:
         """Draw the rows called `names`, or else a summary, and return the axes.
 
         The manual's page on plots lists what each result draws.

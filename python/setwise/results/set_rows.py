@@ -114,7 +114,7 @@ class SetRows:
         labels = self.labels(self.sets[places])
         if len(self.group_names) < 2 or not with_groups:
             return labels
-        return list(map("{} [{}]".format, labels, self.groups[places]))
+        return list(map("{} [{}]".format, labels, self.groups[places], strict=True))
 
     def top_sets(self, places: Integers) -> TopSets:
         rows, (effect, significance, drivers, directions) = self.table.iloc[places], self.words

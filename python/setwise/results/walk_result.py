@@ -219,7 +219,7 @@ class WalkResult(SetResult):
         annotations: Bars = None,
         sample_names: SampleNames = None,
         ax: Ax = None,
-    ) -> "Axes":
+    ) -> Axes:
         """Draw a heat map of the first genes of a set's leading edge."""
         figure = self.expression_figure("leading_edge", name, expression, id_map, top)
         return plots.draw(annotated(figure, annotations, sample_names), ax)
@@ -251,14 +251,14 @@ class WalkResult(SetResult):
     @public
     def plot_class_means(
         self, name: SetRow, expression: OwnExpression, *, id_map: IdMap = None, ax: Ax = None
-    ) -> "Axes":
+    ) -> Axes:
         """Draw each gene's mean in one class against the other, with a set's genes marked."""
         return plots.draw(self.expression_figure("class_means", name, expression, id_map), ax)
 
     @public
     def plot_differences(
         self, name: SetRow, expression: OwnExpression, *, id_map: IdMap = None, ax: Ax = None
-    ) -> "Axes":
+    ) -> Axes:
         """Draw a histogram of the differences between two classes, for a set and for all genes."""
         return plots.draw(self.expression_figure("differences", name, expression, id_map), ax)
 

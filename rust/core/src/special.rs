@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn polygammas_have_their_known_values() {
-        assert!((digamma(1.0) + 0.577_215_664_901_532_9).abs() < 1e-13);
+        assert!((digamma(1.0) + std::f64::consts::EULER_GAMMA).abs() < 1e-13);
         assert!((trigamma(1.0) - PI * PI / 6.0).abs() < 1e-13);
         for x in [0.05, 0.7, 3.0, 400.0] {
             assert!((inverse_trigamma(trigamma(x)) / x - 1.0).abs() < 1e-10);

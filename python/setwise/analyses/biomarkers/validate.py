@@ -1,7 +1,7 @@
 """How well the top genes of a ranking classify samples that they were not chosen on."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeAlias, Unpack, get_args
+from typing import Annotated, Any, Literal, Unpack, get_args
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,7 @@ from setwise.inputs.rankings.reading import as_scores
 from setwise.inputs.sets.matching import match_list
 from setwise.inputs.study import ExpressionOrStudy
 
-RankBy: TypeAlias = Learnt | arguments.Scores | arguments.GeneList
+type RankBy = Learnt | arguments.Scores | arguments.GeneList
 FoldBlocks = Annotated[
     arguments.BySample | None,
     Help(

@@ -38,7 +38,7 @@ def models_of(trait: Floats, score: Floats, covariates: pd.DataFrame) -> pd.Data
     def figures(columns: Floats) -> list[float]:
         residuals, df = _fit(trait, columns)
         r2_adjusted = 1 - residuals @ residuals / df / trait.var(ddof=1)
-        return [r2_adjusted, _p_of_adding(trait, nothing, columns)]
+        return [float(r2_adjusted), _p_of_adding(trait, nothing, columns)]
 
     for chosen in choices:
         without = covariates.loc[:, covariates.columns.isin(chosen)].to_numpy()

@@ -308,7 +308,7 @@ def rows_in(
     """Each gene's row, by its other id or its name, or -1."""
     rows = np.where(genes == "", -1, ids.lookup(model.aliases, genes))
     rest, names = rows < 0, ids.array(model.genes)
-    are_names = 2 * rest.sum() > len(genes)
+    are_names = 2 * int(rest.sum()) > len(genes)
     rows[rest] = find(names, genes[rest], notes, translate=translate and are_names)
     if translate:
         lost = rows < 0

@@ -49,7 +49,7 @@ def _lacks_large_p(figures: Figures, rows: Integers) -> Cut | None:
     # The p-values of unchanged genes are even from 0 to 1. Adjusted ones may stop far short of 1.
     is_sure = (1 - _LEAST_NULL_SHARE * (1 - largest)) ** len(p_values) < 1e-4
     if largest <= 2 * LEVEL or (is_sure and figures.p_values is not None and largest < 0.9):
-        return Cut(f"no p-value is over {largest:.2g}", is_sure and largest <= _SEVERE_P)
+        return Cut(f"no p-value is over {largest:.2g}", bool(is_sure and largest <= _SEVERE_P))
     return None
 
 

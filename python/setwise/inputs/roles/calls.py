@@ -48,7 +48,7 @@ def restate_figures(groups: list[Integers], figures: Figures) -> bool:
         own = points[:, rows]
         low, high = (bound.reduce(own, 1, keepdims=True) for bound in (np.fmin, np.fmax))
         is_within = ((points >= low) & (points <= high)).all(axis=0)
-        mixed += np.delete(is_within, rows).sum() > _STRAYS * len(rows)
+        mixed += int(np.delete(is_within, rows).sum()) > _STRAYS * len(rows)
         if mixed > 1:
             return False
     return True

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import pandas as pd
 
@@ -15,8 +15,6 @@ from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.sets import IndexedSets
 from setwise.formats.grids import DELIMITERS, Grid, Sheet, as_pandas, grids_of
-
-_Reading = TypeVar("_Reading")
 
 _SHAPES = {
     "number": r"\d+",
@@ -63,14 +61,14 @@ def usual_shapes(cells: Iterable[str]) -> set[str]:
     return {shape for shape, count in counts.items() if 5 * count >= counts.total()}
 
 
-def interpret(
+def interpret[Reading](
     source: object,
     what: str,
-    reader: Callable[[Grid, Notes], _Reading],
+    reader: Callable[[Grid, Notes], Reading],
     notes: Notes,
     sheet: str | Sequence[str] | None = None,
     delimiters: str = DELIMITERS,
-) -> _Reading:
+) -> Reading:
     """What `reader` makes of a file or frame, or of the one sheet of a workbook that serves."""
     source = as_pandas(source)
     grids = grids_of(source, what, sheet, delimiters)
@@ -79,12 +77,12 @@ def interpret(
     return choose_grid(grids, what, reader, notes)
 
 
-def choose_grid(
-    grids: Sequence[Grid], what: str, reader: Callable[[Grid, Notes], _Reading], notes: Notes
-) -> _Reading:
+def choose_grid[Reading](
+    grids: Sequence[Grid], what: str, reader: Callable[[Grid, Notes], Reading], notes: Notes
+) -> Reading:
     if len(grids) == 1:
         return reader(grids[0], notes)
-    serving: dict[str, tuple[_Reading, Notes]] = {}
+    serving: dict[str, tuple[Reading, Notes]] = {}
     failures = []
     for grid in grids:
         assert isinstance(grid, Sheet)

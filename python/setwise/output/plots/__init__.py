@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _SCREEN_DPI = 150
 _PICTURE_ENDINGS = (".pdf", ".svg", ".png", ".eps", ".tiff")
-_DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
+_DRAWERS: dict[type, Callable[[Any, Canvas], Axes]] = {
     figures.SetBars: top_sets.bars,
     figures.SetDots: top_sets.dots,
     figures.EnrichmentMap: enrichment_map.enrichment_map,
@@ -67,7 +67,7 @@ _DRAWERS: dict[type, Callable[[Any, Canvas], "Axes"]] = {
 }
 
 
-def draw(figure: figures.Figure, canvas: Canvas) -> "Axes":
+def draw(figure: figures.Figure, canvas: Canvas) -> Axes:
     return _DRAWERS[type(figure)](figure, canvas)
 
 

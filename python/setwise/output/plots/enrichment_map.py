@@ -53,7 +53,7 @@ def _placed(figure: EnrichmentMap, names: list[str]) -> tuple[Floats, Floats, Fl
     belongs = figure.theme_of == np.arange(len(names))[:, None]
     points, radii = np.zeros((len(figure.theme_of), 2)), np.zeros(len(names))
     for theme, members in enumerate(belongs):
-        own = layout.spread(1.15 - figure.similarity[np.ix_(members, members)])
+        own = layout.spread(1.15 - figure.similarity[np.ix_(members, members)].astype(float))
         own *= _NODE * 0.75 * np.sqrt(len(own)) / max(np.hypot(*own.T).max(), 1e-9)
         own = layout.apart(own, np.full(own.shape, _NODE * 0.85))
         points[members], radii[theme] = own, np.hypot(*own.T).max() + _NODE * 0.8

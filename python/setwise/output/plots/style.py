@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,7 +34,7 @@ class Detached:
 
 
 #: Where to draw: on the user's axes, on a detached figure, or with `None` on a new one of pyplot's.
-Canvas: TypeAlias = "Axes | Detached | None"
+type Canvas = Axes | Detached | None
 
 
 def axes(ax: Any, width: float = 6.4, height: float = 4.2) -> Any:

@@ -220,7 +220,7 @@ impl Linear {
 fn project<S: Simd>(simd: S, values: &[Row], directions: &[f64], along: &mut [Row]) {
     let samples = values.len();
     let groups = directions.chunks_exact(COLUMNS_AT_ONCE * samples);
-    for (group, along) in groups.zip(along.chunks_exact_mut(COLUMNS_AT_ONCE)) {
+    for (group, along) in groups.zip(along.as_chunks_mut::<COLUMNS_AT_ONCE>().0) {
         let columns: [&[f64]; COLUMNS_AT_ONCE] =
             std::array::from_fn(|column| &group[column * samples..][..samples]);
         let mut sums = [[f64x8::splat(simd, 0.0); 2]; COLUMNS_AT_ONCE];

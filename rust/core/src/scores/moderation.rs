@@ -47,7 +47,7 @@ impl Moderation {
         let mut logs: Vec<f64> = self.informative.iter().map(|&g| variances[g as usize]).collect();
         logs.resize(genes.next_multiple_of(8), 1.0);
         let mean_variance = sum(simd, &logs[..genes]) / genes as f64;
-        for chunk in logs.chunks_exact_mut(8) {
+        for chunk in logs.as_chunks_mut::<8>().0 {
             log(f64x8::from_slice(simd, chunk)).store_slice(chunk);
         }
         logs.truncate(genes);

@@ -215,7 +215,7 @@ fn sum<S: Simd, const AT_ONCE: usize>(
     sums_by_draw: &mut [[[f64x8<S>; 2]; 2]],
 ) {
     let size = draws[0].len();
-    for (draws, sums) in draws.chunks(AT_ONCE).zip(sums_by_draw.chunks_exact_mut(AT_ONCE)) {
+    for (draws, sums) in draws.chunks(AT_ONCE).zip(sums_by_draw.as_chunks_mut::<AT_ONCE>().0) {
         let draws: [&[u32]; AT_ONCE] = from_fn(|draw| &draws[draw.min(draws.len() - 1)][..size]);
         let mut totals = [[[f64x8::splat(simd, 0.0); 2]; 2]; AT_ONCE];
         for member in 0..size {

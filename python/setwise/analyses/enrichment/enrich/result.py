@@ -125,7 +125,14 @@ class EnrichResult(SampledResult):
         if len(self._contrasts) < 2 or self._test.directions:
             return super()._directions_of(rows)
         if self.settings.any_change:
-            return list(map("higher in {} than in {}".format, rows["higher_in"], rows["lower_in"]))
+            return list(
+                map(
+                    "higher in {} than in {}".format,
+                    rows["higher_in"],
+                    rows["lower_in"],
+                    strict=True,
+                )
+            )
         return [f"higher in {name}" for name in rows["higher_in"]]
 
     def _without_other_groups(self) -> Self:

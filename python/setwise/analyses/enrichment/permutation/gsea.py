@@ -201,7 +201,7 @@ def _broads_fdr(nes: Floats, tally: _core.Tally) -> Floats:
     """For each sign, the null's share of scores as extreme, over the observed share."""
     fdr = np.ones(len(nes))
 
-    def fill(side: Mask, mean_share: Floats, null_scores: int) -> None:
+    def fill(side: Mask, mean_share: Floats, null_scores: np.integer) -> None:
         null_share = np.maximum(mean_share[side], 1 / (null_scores + 1))
         strength = np.abs(nes[side])
         rate = np.minimum(null_share * side.sum() / statistics.count_at_least(strength), 1)

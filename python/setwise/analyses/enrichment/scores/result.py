@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,6 @@ By = Annotated[
         metavar="COLUMN",
     ),
 ]
-_Target = TypeVar("_Target", bound=arguments.AnnData | pd.DataFrame)
 
 _METHODS_IN_WORDS: dict[Method, str] = {
     "ssgsea": "ssGSEA (Barbie et al. 2009), without rescaling across samples",
@@ -230,12 +229,12 @@ class SampleScores(Result):
         )
 
     @public
-    def add_to(
+    def add_to[Target: arguments.AnnData | pd.DataFrame](
         self,
-        cells: Annotated[_Target, Help("An AnnData, or a DataFrame with a row for each sample.")],
+        cells: Annotated[Target, Help("An AnnData, or a DataFrame with a row for each sample.")],
         *,
         suffix: Annotated[str, Help("What to end the columns' names with.")] = "",
-    ) -> _Target:
+    ) -> Target:
         """Add a column for each set to the `obs` of `cells`, in place, and return `cells`.
 
         If any set is named as a gene is, or as a column of yours, all have the method's name after
