@@ -19,6 +19,7 @@ nav:
   - which-test.md
   - Walk-throughs:
       - bulk-rna-seq.md
+      - pipelines.md
       - deseq2-table.md
       - single-cells.md
       - snakemake.md

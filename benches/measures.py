@@ -51,6 +51,10 @@ def camera(result):
     return with_p(table, pd.Series(2 * stats.t.sf(np.abs(t), total - 2), sets.names))
 
 
+def are_down(table):
+    return table.index.get_level_values(0) == "down"
+
+
 def of_table(genes, sets, *, with_top):
     """`prerank` and `ora` on a table of results. With no signal, `ora` gets its top genes."""
     tables = {"`prerank`": sw.prerank(genes, sets, **SHARED).table}
@@ -63,11 +67,11 @@ def of_table(genes, sets, *, with_top):
         p_adjusted = p_adjusted * 0 + np.where(is_top, 0.01, 1)
     listed = sw.ora(genes.assign(**{p_adjusted.name: p_adjusted}), sets, **SHARED)
     if len(listed.table):
-        tables["`ora`"] = signed = listed.table.assign(nes=1 - 2 * listed.are_down(listed.table))
+        tables["`ora`"] = signed = listed.table.assign(nes=1 - 2 * are_down(listed.table))
         fishers = signed.groupby(level=0, group_keys=False)
         tables["Fisher's test"] = fishers.apply(lambda own: with_p(own, own["p_independent"]))
         bare = sw.ora(listed.lists, sets, background=listed.background, **SHARED).table
-        tables["`ora`, a bare list"] = bare.assign(nes=1 - 2 * listed.are_down(bare))
+        tables["`ora`, a bare list"] = bare.assign(nes=1 - 2 * are_down(bare))
     return tables
 
 

@@ -5,6 +5,7 @@ import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 from matplotlib import pyplot
+from threadpoolctl import threadpool_limits
 
 import made_up
 import setwise as sw
@@ -13,6 +14,8 @@ matplotlib.use("Agg")
 shared = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=60, **shared)
 settings.register_profile("fuzz", max_examples=5000, **shared)
+# The other workers have the other cores, on which NumPy's idle threads would spin.
+threadpool_limits(1 if "PYTEST_XDIST_WORKER" in os.environ else None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -121,6 +121,7 @@ def results(model):
     by_type = {"label_column": "condition", "replicates": "donor", "by": "cell_type"}
     sheet = labels.to_frame("group").assign(batch=["north", "south"] * 10, day=[0, 4, 4, 8] * 5)
     return {
+        "compare": sw.compare({"permuted": enriched, "ranked": sw.prerank(ranking, sets)}),
         "check_samples": sw.check_samples(expression, sheet, label_column="group", blocks="batch"),
         "enrich_any": sw.enrich(expression, sheet, sets, label_column="day", contrast="any"),
         "enrich_cells": sw.enrich(single, None, sets, **by_type),

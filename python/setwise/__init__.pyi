@@ -26,6 +26,8 @@ from .analyses.enrichment.prerank.result import PrerankResult as PrerankResult
 from .analyses.enrichment.scores.analysis import score_samples as score_samples
 from .analyses.enrichment.scores.result import SampleScores as SampleScores
 from .analyses.follow_up.atlas_sets import atlas_sets as atlas_sets
+from .analyses.follow_up.compare import CompareResult as CompareResult
+from .analyses.follow_up.compare import compare as compare
 from .analyses.follow_up.coregulation import CoreResult as CoreResult
 from .analyses.follow_up.coregulation import coregulated_core as coregulated_core
 from .analyses.follow_up.overlap import OverlapResult as OverlapResult

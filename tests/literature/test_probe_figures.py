@@ -31,7 +31,7 @@ def test_26_lines_take_their_groups_colours_and_their_names_stay_apart(result):
     colours = {line.get_label().split()[0]: line.get_color() for line in ax.lines}
     exon, intron = ({colours[probe] for probe in group} for group in (EXONS, INTRONS))
     assert (len(colours), len(exon), len(intron), len(exon | intron)) == (26, 1, 1, 2)
-    heights = sorted(text.xyann[1] for text in ax.texts)
+    heights = sorted(text.get_position()[1] for text in ax.texts)
     assert all(above - below > 0.03 for below, above in pairwise(heights))
     assert -0.01 < heights[0] < heights[-1] < 1.01
 

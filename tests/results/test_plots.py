@@ -257,7 +257,8 @@ def test_the_network_joins_the_related_genes(results):
     ax = results["relations"].plot()
 
     def gene_at(point):
-        return min(ax.texts, key=lambda text: np.hypot(*(text.get_position() - point))).get_text()
+        place = ax.transLimits.transform(point)
+        return min(ax.texts, key=lambda text: np.hypot(*(text.get_position() - place))).get_text()
 
     joined = {tuple(map(gene_at, line.get_xydata())) for line in ax.lines}
     assert joined == {(source, target) for source, target, _ in results["relations"].table.index}

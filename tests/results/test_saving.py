@@ -58,16 +58,16 @@ def test_hostile_names_stay_text_in_spreadsheets(results, tmp_path):
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [
         (name, "s") for name in result.table.index
     ]
-    assert [cell.value for cell in sheet["C"][1:]] == pytest.approx(result.table["es"].tolist())
+    assert [cell.value for cell in sheet["E"][1:]] == pytest.approx(result.table["nes"].tolist())
 
 
 def test_every_result_goes_to_a_workbook(results, tmp_path):
     for result in results.values():
         result.to_excel(tmp_path / "result.xlsx")
-        assert (
-            openpyxl.load_workbook(tmp_path / "result.xlsx")["table"].max_row
-            == len(result.table) + 1
-        )
+        book = openpyxl.load_workbook(tmp_path / "result.xlsx", read_only=True)
+        sheets = book.worksheets[1 : 1 + (len(result.group_names) or 1)]
+        assert sum(sheet.max_row - 1 for sheet in sheets) == len(result.table)
+        book.close()
 
 
 @pytest.mark.parametrize("name", ["gsea", "prerank"])

@@ -83,8 +83,8 @@ def test_one_contrast_of_several_speaks_of_itself_alone():
     both = sw.enrich(expression, labels, sets, contrast=[("a", "b"), ("b", "a")])
     one = both.select(group="b vs a")
     assert set(one.genes.index.get_level_values(0)) == {"b vs a"}
-    label = one.plot(kind="dot").get_xlabel()
-    assert label.splitlines() == ["NES (positive: higher in b)", "b vs a"]
+    ax = one.plot(kind="dot")
+    assert [ax.get_xlabel(), ax.get_title("left")] == ["NES (positive: higher in b)", "b vs a"]
     assert len(both.summary().first_rows().index.unique(0)) == 2
     with pytest.raises(sw.InputError, match="group="):
         both.plot(kind="map")

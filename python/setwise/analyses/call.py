@@ -20,7 +20,7 @@ from setwise.inputs.expression.reading import as_expression
 from setwise.inputs.expression.scales import comparable
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles.evidence import Evidence
-from setwise.inputs.sets.files import SetOptions, files_named_by
+from setwise.inputs.sets.files import SetOptions, files_named_by, names_of_files
 from setwise.inputs.sets.matching import match_sets
 from setwise.inputs.sets.reading import as_sets
 from setwise.inputs.study import Study, as_study
@@ -40,6 +40,8 @@ class Call:
 
     def __init__(self, sets: object = None, **reading: Unpack[AnyOptions]) -> None:
         self._files = files_named_by(path_arguments.get([]))
+        self._file_names = names_of_files(path_arguments.get([]))
+        self._symbols: pd.Series | None = None
         self.notes = Notes()
         #: Of the inputs, by name. An analysis adds those of any that it reads itself.
         self.digests: dict[str, str] = {}
@@ -68,7 +70,11 @@ class Call:
     ) -> Study:
         """The study that was given, whose options then count; or else one read from its parts."""
         if not isinstance(expression, Study):
-            return as_study(expression, labels, blocks, covariates, self.options, as_broad=as_broad)
+            study = as_study(
+                expression, labels, blocks, covariates, self.options, as_broad=as_broad
+            )
+            self._symbols = study.rows.symbols
+            return study
         parts = {"labels": labels, "blocks": blocks, "covariates": covariates}
         spare = [name for name, value in parts.items() if value is not None]
         spare += [
@@ -85,6 +91,8 @@ class Call:
             normalize=own.normalizes and self.options.normalizes,
         )
         self._files += expression.files
+        self._file_names = expression.file_names + self._file_names
+        self._symbols = expression.rows.symbols
         return expression
 
     def sets(self) -> IndexedSets:
@@ -126,7 +134,11 @@ class Call:
     def with_symbols(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table by gene, with the symbols of any Entrez or Ensembl ids."""
         symbols = symbols_by_id(ids.array(table.index)) if self.options.translate else {}
-        return naming.with_symbols(table, symbols)
+        return self.with_own_ids(naming.with_symbols(table, symbols))
+
+    def with_own_ids(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table by gene, with the ids and the symbols that the data gave side by side."""
+        return table if self._symbols is None else naming.with_own_ids(table, self._symbols)
 
     def provenance(self) -> Provenance:
         return Provenance(
@@ -134,6 +146,7 @@ class Call:
             digests=dict(self.digests),
             preparation=list(dict.fromkeys(self.notes.methods)),
             files=self._files,
+            file_names=list(self._file_names),
         )
 
 

@@ -9,6 +9,7 @@ from typing import TypeGuard
 from setwise.base.errors import InputError, listed
 
 PathLike = str | os.PathLike[str]
+COMPRESSED = re.compile(r"\.(gz|bgz|bz2|xz|zst)$", re.IGNORECASE)
 
 
 def is_path(value: object) -> TypeGuard[PathLike]:
@@ -40,7 +41,7 @@ def zipped_name(path: PathLike) -> str:
 def decompressed_name(path: PathLike) -> str:
     """The file's name past its compression, and past a .txt that a spreadsheet added."""
     name = Path(zipped_name(path) if as_path(path).suffix.lower() == ".zip" else path).name
-    name = re.sub(r"\.(gz|bgz|bz2|xz|zst)$", "", name, flags=re.IGNORECASE)
+    name = COMPRESSED.sub("", name)
     return re.sub(r"(\.\w+)\.txt$", r"\1", name, flags=re.IGNORECASE)
 
 

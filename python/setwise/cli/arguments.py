@@ -1,6 +1,7 @@
 """From the words of a command line to the arguments of a function."""
 
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,13 +16,15 @@ from setwise.inputs.samples.contrasts import ANY
 from setwise.inputs.sets.files import names_collection
 
 _ENDINGS_OF_SETS = (".gmt", ".gmx", ".grp", ".json", ".gaf")
+_ENDINGS_OF_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".yaml", ".yml")
 
 
 def with_whole_contrasts(words: list[str]) -> list[str]:
     """--contrast takes two words in click, so one that stands alone gets an empty second."""
     whole = []
     for before, word in zip(["", *words], words, strict=False):
-        is_alone = (before == "--contrast" and word == ANY) or word == f"--contrast={ANY}"
+        value = word if before == "--contrast" else word.partition("--contrast=")[2]
+        is_alone = value == ANY or Path(value).suffix.lower() in _ENDINGS_OF_TABLES
         whole += [word, ""] if is_alone else [word]
     return whole
 

@@ -76,11 +76,11 @@ def show_notes(outcome: Any, already_shown: list[str], reword: Callable[[str], s
             _tell(reword(note))
 
 
-def deliver(outcome: Any, out: Path | None) -> None:
+def deliver(outcome: Any, out: Path | None, *, with_workbook: bool = False) -> None:
     if outcome is None:
         return
     if out and hasattr(type(outcome), "save"):
-        outcome.save(out)
+        outcome.save(out, **{"workbook": True} if with_workbook else {})
         click.echo(repr(outcome))
     elif isinstance(outcome, Result) and sys.stdout.isatty():
         click.echo(repr(outcome))

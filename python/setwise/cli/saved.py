@@ -1,6 +1,7 @@
 """Commands on saved results. In Python, these are methods."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import pandas as pd
@@ -12,9 +13,11 @@ from setwise.base.paths import PathLike, as_path
 from setwise.formats import overwriting, writing
 from setwise.inputs.arguments import IdMap
 from setwise.output import plots
+from setwise.output.plots.canvas import USUAL_FONT_SIZE
+from setwise.results.canvases import FontSize, Size, canvas_for, fitted
 from setwise.results.heat_bars import Bars, ColourBy, SampleNames, annotated, coloured
 from setwise.results.result import Group, Kind, Labels, Top, load
-from setwise.results.selection import Groups, Names, Pattern
+from setwise.results.selection import Direction, Groups, Names, Pattern
 from setwise.results.set_result import Level, SetResult, Similarity
 from setwise.results.set_rows import THEME_SIMILARITY
 from setwise.results.walk_result import EXPRESSION_KINDS, WalkResult
@@ -56,9 +59,11 @@ def plot(
     annotations: Bars = None,
     sample_names: SampleNames = None,
     colour_by: ColourBy = None,
+    size: Size = None,
+    font_size: FontSize = USUAL_FONT_SIZE,
 ) -> None:
     """Draw rows of a saved result, or else a summary of it."""
-    loaded = load(result)
+    loaded, canvas = load(result), canvas_for(None, size, font_size)
     if by is not None:
         if not hasattr(loaded, "grouped_by"):
             raise InputError("--by needs a result of score-samples.")
@@ -68,22 +73,21 @@ def plot(
     loaded = loaded.viewed(group, labels)
     _check_ahead([result, expression, id_map, annotations], [to])
     if kind not in EXPRESSION_KINDS and expression is None:
-        figure = loaded.figure(tuple(rows), kind, top)
+        figure = fitted(partial(loaded.figure, tuple(rows), kind), top, canvas)
     elif (
         isinstance(loaded, WalkResult)
         and kind in (None, *EXPRESSION_KINDS)
         and expression
         and len(rows) == 1
     ):
-        figure = loaded.expression_figure(
-            kind or EXPRESSION_KINDS[0], rows[0], expression, id_map, top
-        )
+        own = kind or EXPRESSION_KINDS[0], rows[0], expression, id_map
+        figure = fitted(partial(loaded.expression_figure, *own), top, canvas)
     else:
         raise InputError(
             f"The kinds {listed(EXPRESSION_KINDS)} need one set of a result of enrich, gsea or"
             " prerank, and --expression, which no other kind takes."
         )
-    plots.write(coloured(annotated(figure, annotations, sample_names), colour_by), to)
+    plots.write(coloured(annotated(figure, annotations, sample_names), colour_by), canvas, to)
 
 
 def _by_set(result: PathLike) -> SetResult:
@@ -103,10 +107,17 @@ def themes(
 
 @public
 def select(
-    result: Saved, names: Names = None, *, group: Groups = None, pattern: Pattern = None
+    result: Saved,
+    names: Names = None,
+    *,
+    group: Groups = None,
+    pattern: Pattern = None,
+    direction: Direction = None,
 ) -> SetResult:
     """Cut a saved result to some of its rows."""
-    return _by_set(result).select(list(names) if names else None, group=group, pattern=pattern)
+    return _by_set(result).select(
+        list(names) if names else None, group=group, pattern=pattern, direction=direction
+    )
 
 
 @public

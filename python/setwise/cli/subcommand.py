@@ -11,6 +11,7 @@ from typing import Any, Self
 import click
 
 from setwise.base.declarations import Declaration, declaration_of
+from setwise.base.errors import InputError
 from setwise.base.paths import as_path
 from setwise.cli import arguments, output, parameters
 from setwise.cli.catalogue import Entry
@@ -58,8 +59,10 @@ def build(name: str, entry: Entry, words: str) -> click.Command:
 
     def run(quiet: bool, **values: Any) -> None:
         out = None if destination is _Destination.NOTHING else values.pop("out")
-        out = out and as_path(out)
+        out, with_workbook = out and as_path(out), values.pop("workbook", False)
         with output.reporting(reword) as warned:
+            if with_workbook and not out:
+                raise InputError("--workbook needs --out.")
             given = arguments.given(values, declaration)
             inputs = _inputs(declaration, given) if out else []
             if out:
@@ -69,7 +72,7 @@ def build(name: str, entry: Entry, words: str) -> click.Command:
             if not quiet:
                 output.show_notes(outcome, warned, reword)
             with overwriting.protecting(inputs):
-                output.deliver(outcome, out)
+                output.deliver(outcome, out, with_workbook=with_workbook)
 
     return _Command(
         name,
@@ -120,4 +123,6 @@ def _output_options(destination: _Destination) -> list[click.Option]:
     is_folder = destination is _Destination.FOLDER
     place = click.Path(file_okay=not is_folder, dir_okay=is_folder, readable=False, path_type=Path)
     required = destination is _Destination.MODEL
-    return [quiet, click.Option(["--out", "-o"], type=place, required=required, help=text)]
+    out = click.Option(["--out", "-o"], type=place, required=required, help=text)
+    workbook = click.Option(["--workbook"], is_flag=True, help="Save result.xlsx there too.")
+    return [quiet, out, workbook] if is_folder else [quiet, out]

@@ -13,6 +13,8 @@ from setwise.base.errors import InputError, counted, listed
 from setwise.data import ids
 from setwise.data.matrix import standardise
 
+_NAMED_IN_A_CLASS = 12
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -99,6 +101,17 @@ class Phenotype:
                     f"The class {name!r} has {counted(size, 'sample')}; this needs at least"
                     f" {least} in each class."
                 )
+
+    def roll_call(self, samples: Ids) -> str:
+        """For methods: each class's samples, by name if they are few."""
+        if not self.contrasts:
+            return f"There were {len(self.columns):,} samples."
+        classes = []
+        for name in sorted(set(self.labels)):
+            own = sorted(samples[self.columns[self.labels == name]])
+            names = f" ({', '.join(own)})" * (len(own) <= _NAMED_IN_A_CLASS)
+            classes.append(f"{counted(len(own), 'sample')} of {name}{names}")
+        return f"The classes had {'; '.join(classes)}."
 
     def describe(self) -> str:
         if len(self.class_sizes) > 2 or len(self.contrasts) > 1:

@@ -74,6 +74,12 @@ class Matrix:
     aliases: Ids | None = None
     #: `None` until it has been judged.
     scale: Scale | Literal["unclear"] | None = None
+    #: By the genes' own ids, the symbols that the same table gave them, the most abundant first.
+    symbols: pd.Series | None = None
+    #: Whether it came from a pipeline, which should have left something for every sample.
+    is_of_pipeline: bool = False
+    #: Whether the id map has been applied already.
+    is_mapped: bool = False
 
     def frame(self) -> pd.DataFrame:
         index, columns = ids.index(self.genes, "gene"), ids.index(self.samples, "sample")

@@ -1,4 +1,4 @@
-"""One way in to the cells of a text file, a workbook's sheet, a Parquet file or a DataFrame."""
+"""One way in to the cells of a text file, a workbook's sheet, Parquet, RDS or a DataFrame."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -10,14 +10,14 @@ import pandas as pd
 from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, is_path, suffix
-from setwise.formats import geo, parquet, rows, text, xlsx
+from setwise.formats import geo, parquet, rds, rows, text, xlsx
 from setwise.formats.body import Body, Part
 from setwise.formats.head import Head
 from setwise.formats.rows import Row
 from setwise.formats.table import Table, from_frame
 
 DELIMITERS = "\t;, "
-WORKBOOKS, PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")
+WORKBOOKS, PARQUET, RDS = (".xlsx", ".xlsm"), (".parquet", ".pq"), ".rds"
 #: The layout of a text file is judged on about this many characters.
 _EARLY_CHARACTERS = 1 << 20
 
@@ -87,6 +87,20 @@ class _Frame(Grid):
 
     def table(self, texts: Sequence[int] | None = None, numbers: Sequence[int] = ()) -> Table:
         return self._table
+
+
+class _Experiment(_Frame):
+    """An object of R's that describes its samples, which are its last columns."""
+
+    def __init__(self, origin: object, frame: pd.DataFrame, samples: pd.DataFrame) -> None:
+        super().__init__(origin, frame)
+        self._samples = samples
+
+    def declared_samples(self) -> range:
+        return range(self._table.width - len(self._samples), self._table.width)
+
+    def sample_annotations(self) -> pd.DataFrame:
+        return self._samples
 
 
 class _Headed(Grid):
@@ -219,6 +233,7 @@ def grids_of(
     what: str,
     sheet: str | Sequence[str] | None = None,
     delimiters: str = DELIMITERS,
+    assay: str | None = None,
 ) -> list[Grid]:
     """The one grid of a file or DataFrame, or one for each sheet that may be meant."""
     if isinstance(source, pd.DataFrame):
@@ -227,6 +242,9 @@ def grids_of(
         raise InputError(f"The {what} must be a path or DataFrame, not {type(source).__name__}.")
     if suffix(source) in PARQUET:
         return [_Frame(source, parquet.read_frame(source))]
+    if suffix(source) == RDS:
+        frame, samples = rds.read(source, assay)
+        return [_Frame(source, frame) if samples is None else _Experiment(source, frame, samples)]
     if suffix(source) in WORKBOOKS:
         by_name = xlsx.read_sheets(source, [sheet] if isinstance(sheet, str) else sheet or ())
         origin = "{}" if len(by_name) == 1 else "{}, sheet {!r}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from setwise.base.errors import InputError
 from setwise.base.paths import as_path, is_path
-from setwise.formats import archive
+from setwise.formats import archive, sample_files
 
 #: A path, or the descriptor of a file that was opened for us.
 Input = Path | int
@@ -17,18 +17,18 @@ _protected: ContextVar[tuple[Input, ...]] = ContextVar("protected", default=())
 
 
 def files_among(arguments: Iterable[object]) -> tuple[Path, ...]:
-    """The files that a call's arguments name. A saved result's folder stands for its files."""
+    """The files that a call's arguments name. A folder stands for its result, or its samples."""
     files: list[Path] = []
     for argument in arguments:
         items = argument if isinstance(argument, list | tuple) else [argument]
         # A list of genes may be long, so only a list that starts with a file is one of files.
-        if items and _exists(items[0]):
-            paths = (as_path(item).absolute() for item in items if _exists(item))
+        if items and exists(items[0]):
+            paths = (as_path(item).absolute() for item in items if exists(item))
             files += (file for path in paths for file in _standing_for(path))
     return tuple(files)
 
 
-def _exists(value: object) -> bool:
+def exists(value: object) -> bool:
     # Unlike Path.exists, this takes text that is too long to be a name.
     return is_path(value) and os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111
 
@@ -37,7 +37,11 @@ def _standing_for(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     header = archive.header_of(path / archive.RECORD)
-    return [path / name for name in (archive.RECORD, *header.files)] if header else []
+    return (
+        [path / name for name in (archive.RECORD, *header.files)]
+        if header
+        else sample_files.candidates(path)
+    )
 
 
 @contextmanager

@@ -32,8 +32,7 @@ def _damaged(path: PathLike, error: Exception) -> InputError:
     return InputError(f"{path} is cut off or damaged ({error}). Fetch it again.")
 
 
-def _read_bytes(path: PathLike) -> bytes:
-    """A file's decompressed bytes. "-" is standard input."""
+def _decompressed(path: PathLike) -> bytes:
     from xopen import xopen
 
     with ExitStack() as opened:
@@ -57,17 +56,22 @@ def _read_within_limits(path: PathLike, file: IO[bytes]) -> bytes:
     return content.getvalue()
 
 
-def _decoded(path: PathLike) -> str:
-    from charset_normalizer import from_bytes
-
+def read_bytes(path: PathLike) -> bytes:
+    """A file's decompressed bytes. "-" is standard input."""
     try:
         with reading(path):
-            content = _read_bytes(path)
+            return _decompressed(path)
     except InputError, MemoryError:
         raise
     # Each library that decompresses has errors of its own, with no base in common.
     except Exception as error:
         raise _damaged(path, error) from None
+
+
+def _decoded(path: PathLike) -> str:
+    from charset_normalizer import from_bytes
+
+    content = read_bytes(path)
     # Tables are no prose, so the library is given none to judge: the first encoding that fits wins.
     text = from_bytes(
         content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS

@@ -1,10 +1,11 @@
 """Excel workbooks."""
 
 import io
+import itertools
+import math
 import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from setwise.base import limits
@@ -21,7 +22,15 @@ _ROW = re.compile(_CELL + rb"[A-Za-z]+(\d{1,12})")
 #: Cells in two-letter columns and five-digit rows cannot pass the limit.
 _FAR_CELL = re.compile(rb"r=[\"'][A-Za-z](?:[A-Za-z]{2,}\d|[A-Za-z]?\d{6})")
 _PIECE = 1 << 20
-MOST_ROWS, MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767
+MOST_ROWS, MOST_COLUMNS, _LONGEST_CELL, _LONGEST_NAME = 1_048_576, 16_384, 32_767, 31
+_FORMATS: dict[str, dict[str, Any]] = {
+    "header": {"bold": True, "bottom": 1},
+    "text": {"num_format": "@"},
+    "prose": {"text_wrap": True, "valign": "top"},
+    "whole": {},
+    "number": {"num_format": "0.000"},
+    "small": {"num_format": "0.0E+00"},
+}
 
 
 class SheetRow(NamedTuple):
@@ -89,34 +98,64 @@ def _rows_of(book: Any, name: str) -> list[SheetRow]:
     return [row for row in rows if any(map(ids.trim, map(str, row.values)))]
 
 
-def write(path: Path, sheets: Mapping[str, Iterable[Iterable[Any]]]) -> None:
-    """Write rows by sheet name, the first of each as a header. Text stays text."""
+class Sheet(NamedTuple):
+    #: The first is a header.
+    rows: Sequence[Sequence[Any]]
+    #: Whether it has sentences to wrap, and not a table to filter.
+    is_prose: bool = False
+
+
+def sheet_names(wanted: Iterable[str], reserved: Iterable[str]) -> list[str]:
+    """Excel takes 31 characters, without some marks, and tells no two apart by case."""
+    taken, names = {"history", *reserved}, []
+    for name in wanted:
+        stem = re.sub(r"[][:*?/\\'\U00010000-\U0010ffff]", "_", visible(name)).strip() or "_"
+        endings = (f" ({number})" * (number > 1) for number in itertools.count(1))
+        options = (stem[: _LONGEST_NAME - len(ending)] + ending for ending in endings)
+        names.append(next(option for option in options if option.casefold() not in taken))
+        taken.add(names[-1].casefold())
+    return names
+
+
+def as_bytes(sheets: Mapping[str, Sheet]) -> bytes:
+    """Text stays text."""
     from xlsxwriter import Workbook
 
-    # In memory, so that a full disk fails once, here, and not in each of the library's own files.
+    for name, (rows, _) in sheets.items():
+        if len(rows) > MOST_ROWS or max(map(len, rows)) > MOST_COLUMNS:
+            raise InputError(f"The table {name!r} is too large for a spreadsheet.")
+    # In memory, so that a full disk fails once, and not in each of the library's own files.
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        _add_sheets(book, sheets)
-    path.write_bytes(content.getvalue())
+        formats = {name: book.add_format(looks) for name, looks in _FORMATS.items()}
+        for name, sheet in sheets.items():
+            _fill(book.add_worksheet(name), sheet, formats)
+    return content.getvalue()
 
 
-def _add_sheets(book: Any, sheets: Mapping[str, Iterable[Iterable[Any]]]) -> None:
-    bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-    for name, rows in sheets.items():
-        sheet = book.add_worksheet(name)
-        sheet.freeze_panes(1, 1)
-        sheet.set_column(0, 0, 48)
-        sheet.set_column(1, 20, 14)
-        for line, row in enumerate(rows):
-            for column, value in enumerate(row):
-                if line >= MOST_ROWS or column >= MOST_COLUMNS:
-                    raise InputError(f"The table {name!r} is too large for a spreadsheet.")
-                if isinstance(value, bool):
-                    sheet.write_boolean(line, column, value)
-                elif isinstance(value, int | float) and abs(value) < float("inf"):
-                    sheet.write_number(line, column, value)
-                elif value == value:
-                    text = visible(str(value))
-                    if len(text) > _LONGEST_CELL:
-                        text = text[: _LONGEST_CELL - 30] + "... (cut: see table.tsv)"
-                    sheet.write_string(line, column, text, as_text if line else bold)
+def _fill(page: Any, sheet: Sheet, formats: Mapping[str, Any]) -> None:
+    rows, width = sheet.rows, max(map(len, sheet.rows))
+    if sheet.is_prose:
+        page.set_column(0, 0, 32)
+        page.set_column(width - 1, width - 1, 120)
+    else:
+        page.freeze_panes(1, 1)
+        page.autofilter(0, 0, len(rows) - 1, width - 1)
+        for column, cells in enumerate(zip(*rows[:50], strict=True)):
+            longest = max(len(cell) for cell in cells if isinstance(cell, str))
+            page.set_column(column, column, min(max(longest + 4, 12), 50))
+    for line, row in enumerate(rows):
+        for column, value in enumerate(row):
+            if isinstance(value, bool):
+                page.write_boolean(line, column, value)
+            elif isinstance(value, int):
+                page.write_number(line, column, value)
+            elif isinstance(value, float) and abs(value) < math.inf:
+                kind = "whole" if value % 1 == 0 else "small" if abs(value) < 0.001 else "number"
+                page.write_number(line, column, value, formats[kind])
+            elif value == value and value != "":
+                text = visible(str(value))
+                if len(text) > _LONGEST_CELL:
+                    text = text[: _LONGEST_CELL - 30] + "... (cut: see table.tsv)"
+                kind = "header" if line == 0 else "prose" if sheet.is_prose else "text"
+                page.write_string(line, column, text, formats[kind])

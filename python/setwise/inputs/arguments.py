@@ -29,7 +29,7 @@ class PolarsFrame(Protocol):
 
 
 type TableLike = PathLike | pd.DataFrame | PolarsFrame
-type MatrixLike = TableLike | AnnData
+type MatrixLike = TableLike | AnnData | Sequence[PathLike]
 type BySample = TableLike | pd.Series | Mapping[str, Name | float] | Sequence[Name | float]
 type GeneList = TableLike | pd.Series | Iterable[Name]
 NamedLists = Mapping[str, Iterable[Name]]

@@ -135,6 +135,8 @@ def _design(
     if not options.allow_flagged:
         _refuse_faults(faults_of(matrix, design.phenotype))
     notes.append(design.phenotype.describe())
+    if cells_in(study.sheet) is None:
+        notes.methods.append(design.phenotype.roll_call(matrix.samples))
     return design
 
 

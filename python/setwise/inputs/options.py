@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, Unpack
 
+import numpy as np
+
 from setwise.annotation.translation import Translation, one_id_for_each_gene
 from setwise.base.arrays import Floats, Ids
 from setwise.base.notes import Notes
@@ -57,7 +59,9 @@ class InputOptions:
             return cls(**values, translate=id_map is None, evidence=evidence)
         id_map = as_id_map(id_map, notes, evidence)
         evidence = Evidence(genes=id_map.distinct_sources)
-        return cls(**values, id_map=id_map, translate=False, evidence=evidence)
+        # Transcripts lead to Ensembl's genes, which have yet to meet the sets.
+        translate = all(gene.startswith("ENS") for gene in id_map.targets[:5])
+        return cls(**values, id_map=id_map, translate=translate, evidence=evidence)
 
     @classmethod
     def meeting(cls, genes: Ids) -> Self:
@@ -69,6 +73,10 @@ class InputOptions:
         """Several make a class of each combination."""
         given = self.label_column
         return list(given) if isinstance(given, list | tuple) and given else [given]  # type: ignore[list-item]
+
+    @property
+    def excluded(self) -> set[str]:
+        return set(ids.clean(np.atleast_1d(self.exclude or [])))
 
     @property
     def normalizes(self) -> bool:

@@ -17,7 +17,7 @@ from setwise.inputs import arguments
 from setwise.inputs.expression.reading import as_rows, collapsed
 from setwise.inputs.options import InputOptions
 from setwise.inputs.samples.annotations import Annotations, open_labels, possible_names
-from setwise.inputs.sets.files import files_named_by
+from setwise.inputs.sets.files import files_named_by, names_of_files
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +43,7 @@ class Study:
     notes: Notes
     options: InputOptions
     files: tuple[Path, ...] = ()
+    file_names: tuple[str, ...] = ()
 
     @property
     def expression(self) -> pd.DataFrame:
@@ -85,7 +86,12 @@ def read_study(
     notes = Notes()
     study = as_study(expression, labels, blocks, covariates, InputOptions.of(notes, **reading))
     notes.extend(study.notes)
-    return replace(study, notes=notes, files=files_named_by(path_arguments.get()))
+    return replace(
+        study,
+        notes=notes,
+        files=files_named_by(path_arguments.get()),
+        file_names=names_of_files(path_arguments.get()),
+    )
 
 
 def as_study(
@@ -100,7 +106,8 @@ def as_study(
     notes, labels = Notes(), open_labels(labels, options, as_broad=as_broad)
     evidence = replace(options.evidence, samples=possible_names(labels))
     rows = as_rows(expression, replace(options, evidence=evidence), notes)
-    annotations, is_kept = Annotations(labels, rows, options, notes), _kept(rows, options, notes)
+    annotations = Annotations(labels, rows, options, notes)
+    is_kept = _kept(rows, options, evidence.samples, notes)
 
     def by_sample(data: Any) -> Any:
         return data.set_axis(ids.index(rows.samples, "sample"))[is_kept] if len(data) else data
@@ -121,9 +128,11 @@ def as_study(
     )
 
 
-def _kept(rows: Matrix, options: InputOptions, notes: Notes) -> Mask:
-    names = ids.clean(np.atleast_1d(options.exclude or []))
-    if len(unknown := names[~np.isin(names, rows.samples)]):
+def _kept(rows: Matrix, options: InputOptions, in_sheet: frozenset[str], notes: Notes) -> Mask:
+    names = ids.array(sorted(options.excluded))
+    # A pipeline's files of such samples were never opened, and may be missing.
+    known = [*rows.samples, *(in_sheet if rows.is_of_pipeline else ())]
+    if len(unknown := names[~ids.among(names, known)]):
         raise OptionError(
             "exclude", f"names {listed(unknown)}, but the samples are {listed(rows.samples)}."
         )

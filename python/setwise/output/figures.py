@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Floats, Integers, Mask, Places, Singles
@@ -31,6 +32,18 @@ class TopSets:
     #: The contrast, list or cell type, if the rows are of one among several.
     group: str = ""
 
+    @property
+    def signed_name(self) -> str:
+        return "log2 odds ratio" if self.effect_name == "odds ratio" else self.effect_name
+
+    @property
+    def signed(self) -> Floats:
+        """Each row's strength, negative if it points down."""
+        strength = np.abs(self.rows["effect"].to_numpy(float))
+        if self.signed_name != self.effect_name:
+            strength = np.log2(np.clip(strength, 1, 256))
+        return np.where(self.rows["is_down"], -strength, strength)
+
 
 @dataclass(frozen=True)
 class SetBars:
@@ -52,6 +65,37 @@ class EnrichmentMap:
     similarity: Singles
     min_similarity: float
     themes_in_all: int
+
+
+@dataclass(frozen=True)
+class Ridges:
+    top: TopSets
+    #: For each row, its genes' scores.
+    scores: list[Floats]
+    score_name: str
+
+
+@dataclass(frozen=True)
+class SetsAndGenes:
+    #: By set and gene, whether it drives the set. The genes most worth showing are first.
+    members: pd.DataFrame
+    #: By gene.
+    scores: pd.Series
+    #: Empty if the genes have no scores but their directions.
+    score_name: str
+    genes_in_all: int
+    group: str
+
+
+@dataclass(frozen=True)
+class TwoGroups:
+    """Both tables are by set, with a column for each group."""
+
+    effects: pd.DataFrame
+    significance: pd.DataFrame
+    effect_name: str
+    #: How many of the first sets to name.
+    named: int
 
 
 @dataclass(frozen=True)
@@ -252,6 +296,10 @@ class HeatMap:
     bars: pd.DataFrame | None = None
     #: By default, if they are few.
     names_samples: bool | None = None
+    #: What a row is.
+    noun: str = "gene"
+    #: If `values` has only some of them.
+    samples_in_all: int | None = None
 
 
 @dataclass(frozen=True)
@@ -342,6 +390,9 @@ Figure = (
     | SetDots
     | EnrichmentMap
     | SetGrid
+    | Ridges
+    | SetsAndGenes
+    | TwoGroups
     | Components
     | Depths
     | SampleCorrelations

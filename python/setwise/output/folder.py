@@ -10,7 +10,7 @@ import pandas as pd
 from setwise.base.errors import InputError, listed
 from setwise.formats import archive, overwriting, writing
 from setwise.formats.tsv import write_tsv
-from setwise.output import plots, report
+from setwise.output import plots, report, workbook
 from setwise.output.summary import Summary
 
 RECORD = archive.RECORD
@@ -54,6 +54,7 @@ def save(
     write_record: Callable[[Path, tuple[str, ...]], None],
     *,
     with_report: bool,
+    with_workbook: bool = False,
 ) -> None:
     """`write_record` gets the record's path, and the names of the files beside it."""
     with _replacing_result(folder) as staged:
@@ -66,6 +67,8 @@ def save(
             (staged / "report.html").write_bytes(report.render(summary, pictures))
             for name, picture in pictures.items():
                 (staged / f"{name}.png").write_bytes(picture)
+        if with_workbook:
+            (staged / "result.xlsx").write_bytes(workbook.render(summary))
         write_record(staged / RECORD, tuple(sorted(file.name for file in staged.iterdir())))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from setwise.base.errors import InputError
@@ -82,6 +83,18 @@ def described(table: pd.DataFrame, details: SetDetails) -> pd.DataFrame:
 def with_symbols(table: pd.DataFrame, symbols: Mapping[str, str]) -> pd.DataFrame:
     """A table by gene, with `symbol` as its last column if any of its ids has one."""
     return table.assign(symbol=ids.replaced(ids.array(table.index), symbols)) if symbols else table
+
+
+def with_own_ids(table: pd.DataFrame, symbols: pd.Series) -> pd.DataFrame:
+    """`symbols` are by id, and the table is by either. Of a symbol's ids, the first stands."""
+    genes = ids.array(table.index)
+    if ids.among(genes, symbols.index).all() or not ids.among(genes, symbols).any():
+        known = ids.replaced(genes, symbols.to_dict())
+        return table.assign(symbol=np.where(known == genes, table.get("symbol", genes), known))
+    own = ids.replaced(genes, dict(zip(symbols[::-1], symbols.index[::-1], strict=True)))
+    return table.assign(symbol=ids.replaced(own, symbols.to_dict())).set_axis(
+        ids.index(own, "gene")
+    )
 
 
 def by_symbol(table: pd.DataFrame) -> pd.DataFrame:

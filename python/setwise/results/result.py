@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Optional, Self, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_type_hints
 
 import pandas as pd
 
@@ -14,10 +15,13 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, as_path
 from setwise.formats import archive, overwriting
-from setwise.output import folder, plots, preview, workbook
+from setwise.output import folder, plots, preview
 from setwise.output import report as reports
+from setwise.output import workbook as workbooks
 from setwise.output.figures import Directions, Figure
+from setwise.output.plots.canvas import USUAL_FONT_SIZE
 from setwise.output.summary import PREVIEW_ROWS, Figures, SampleView, SetView, Summary, Walks
+from setwise.results.canvases import Ax, FontSize, Size, canvas_for, fitted
 from setwise.results.dropped import dropped_table, with_dropped
 from setwise.results.heat_bars import Bars, ColourBy, SampleNames, annotated, coloured
 from setwise.results.schema import Schema
@@ -28,7 +32,6 @@ if TYPE_CHECKING:
 
 #: A row's name, or in a table of several groups the group and the name.
 RowName = str | tuple[str, str]
-Ax = Annotated[Optional["Axes"], Help("The axes to draw on, instead of a new figure's.")]
 Kind = Annotated[
     str | None, Help("Which kind of plot to draw, such as grid, bar, dot, themes or map.")
 ]
@@ -46,6 +49,7 @@ ReplacedFile = Annotated[
     PathLike, Help("The file to write. Any file there is replaced, unless it is an input.")
 ]
 
+_FILES_NAMED = 12
 _CLASSES: dict[str, type[Result]] = {}
 
 
@@ -124,7 +128,10 @@ class Result:
     @property
     def methods(self) -> str:
         """How it was done, for a paper."""
-        return " ".join([*self.provenance.preparation, self.procedure])
+        names, version = self.provenance.file_names, self.provenance.versions.get("setwise")
+        files = [f"The input files were {listed(names, _FILES_NAMED)}."] * bool(names)
+        software = f"The software was setwise {version}."
+        return " ".join([*files, *self.provenance.preparation, self.procedure, software])
 
     @property
     def procedure(self) -> str:
@@ -221,6 +228,8 @@ class Result:
         annotations: Bars = None,
         sample_names: SampleNames = None,
         colour_by: ColourBy = None,
+        size: Size = None,
+        font_size: FontSize = USUAL_FONT_SIZE,
         ax: Ax = None,
     ) -> Axes:
         """Draw the rows called `names`, or else a summary, and return the axes.
@@ -230,8 +239,9 @@ class Result:
         rows: list[RowName] = []
         for name in names:
             rows += list(name) if isinstance(name, list | pd.Index) else [name]
-        figure = self.viewed(group, labels).figure(tuple(rows), kind, top)
-        return plots.draw(coloured(annotated(figure, annotations, sample_names), colour_by), ax)
+        canvas = canvas_for(ax, size, font_size)
+        figure = fitted(partial(self.viewed(group, labels).figure, tuple(rows), kind), top, canvas)
+        return plots.draw(coloured(annotated(figure, annotations, sample_names), colour_by), canvas)
 
     @public
     def save(
@@ -239,6 +249,7 @@ class Result:
         path: Annotated[PathLike, Help("The folder. It is made if need be.")],
         *,
         report: Annotated[bool, Help("Whether to write the report and the plots too.")] = True,
+        workbook: Annotated[bool, Help("Whether to write result.xlsx too.")] = False,
     ) -> Path:
         """Write the result to a folder, from which `setwise.load` gives it back.
 
@@ -250,7 +261,13 @@ class Result:
             self.schema.write(record, self, files)
 
         with overwriting.protecting(self.provenance.files):
-            folder.save(self.summary(), as_path(path), write_record, with_report=report)
+            folder.save(
+                self.summary(),
+                as_path(path),
+                write_record,
+                with_report=report,
+                with_workbook=workbook,
+            )
         return as_path(path)
 
     @public
@@ -261,9 +278,9 @@ class Result:
 
     @public
     def to_excel(self, path: ReplacedFile) -> None:
-        """Write the tables, the notes and the settings to an xlsx workbook."""
+        """Write a workbook to send on: a summary, the tables by contrast, and a legend."""
         with overwriting.protecting(self.provenance.files):
-            workbook.write(self.summary(), path)
+            workbooks.write(self.summary(), path)
 
     def __repr__(self) -> str:
         return preview.as_text(self.summary())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ Groups = Annotated[
 Pattern = Annotated[
     str | None, Help("A regular expression that a set's id or readable name must contain.")
 ]
+Direction = Annotated[Literal["up", "down"] | None, Help("Keep the rows that point this way.")]
 
 
 def by_id(rows: Iterable[RowName], details: SetDetails, sets: Iterable[str]) -> tuple[RowName, ...]:

@@ -21,12 +21,10 @@ from setwise.inputs.arguments import MatrixLike
 from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.output.figures import Directions, Figure
 from setwise.output.summary import PREVIEW_ROWS, Figures, SetView
-from setwise.results import naming, selection
+from setwise.results import findings, naming, selection
 from setwise.results.result import Result, RowName
 from setwise.results.set_figures import SetFigures
 from setwise.results.set_rows import COLUMNS_IN_WORDS, THEME_SIMILARITY, SetRows, Words
-
-_THEMES_NAMED = 5
 
 Level = Annotated[
     float, Within(0, 1), Help("The adjusted p, or FDR, under which a set is significant.")
@@ -86,7 +84,7 @@ class SetResult(Result):
     significance: ClassVar[str]
     #: The column of genes that drive each row, if there is one.
     _drivers: ClassVar[str | None] = None
-    _kinds_on_request: ClassVar[tuple[str, ...]] = ("themes",)
+    _kinds_on_request: ClassVar[tuple[str, ...]] = ("themes", "network", "ridges", "scatter")
 
     sets: GeneSets
 
@@ -181,11 +179,14 @@ class SetResult(Result):
         *,
         group: selection.Groups = None,
         pattern: selection.Pattern = None,
+        direction: selection.Direction = None,
     ) -> Self:
         """The result cut to the rows that meet every condition. No figure is worked out again."""
         is_kept = selection.rows_meeting(
             self.table, self.sets.indexed.details, self.group_names, names, group, pattern
         )
+        if direction is not None:
+            is_kept &= self._are_down(self.table) == (direction == "down")
         if not is_kept.any():
             raise InputError("No row of the table meets all the conditions.")
         notes = Notes(self.notes)
@@ -205,7 +206,8 @@ class SetResult(Result):
         tested = counted(len(rows), "test" if len(self.group_names) > 1 else "set")
         rule = f"{COLUMNS_IN_WORDS[self.significance]} < {LEVEL}"
         tally = f"{len(significant):,} of {tested} reached {rule}"
-        if 0 < (downs := self._are_down(significant.table).sum()) < len(significant):
+        downs = self._are_down(significant.table).sum()
+        if 0 < downs < len(significant) and rows.is_one_comparison:
             tally += f": {len(significant) - downs:,} {up}, and {downs:,} {down}"
         top, [direction] = rows.table.iloc[0], self._directions_of(rows.table[:1])
         if top[self.significance] >= LEVEL:
@@ -214,29 +216,11 @@ class SetResult(Result):
         return f"{self._themes_in_words()}{tally}. The strongest is {strongest}."
 
     def _themes_in_words(self) -> str:
-        """The strongest few, each named once, under what their direction means."""
         rows = self._rows.significant
-        if len(rows) < 2:
-            return ""
-        theme_of, leaders, _ = rows.pooled.themes
-        named = leaders[:_THEMES_NAMED]
-        names = pd.Series(rows.names_of(named, with_groups=False))
-        if not rows.is_one_comparison:
+        if len(rows) and not rows.is_one_comparison:
             noun = str(self._group_axis).replace("_", " ")
-            groups = (pd.unique(rows.groups[theme_of == theme]) for theme in range(len(named)))
-            names += [
-                f" [{own[0] if len(own) == 1 else counted(len(own), noun)}]" for own in groups
-            ]
-        by_direction = names.groupby(
-            np.array(self._directions_of(rows.table.iloc[named])), sort=False
-        )
-        phrases = (
-            f"{direction[0].upper()}{direction[1:]}: {'; '.join(own)}."
-            for direction, own in by_direction
-        )
-        opening = f"The significant sets make {counted(len(leaders), 'theme')}"
-        opening += ", led by these" * (len(named) < len(leaders))
-        return f"{opening}. {' '.join(phrases)} "
+            return findings.of_each_group(rows, self._directions_of, noun) + " "
+        return findings.of_one_comparison(rows, self._directions_of) + " " if len(rows) > 1 else ""
 
     def _named_tables(self) -> dict[str, pd.DataFrame]:
         return {"table": self.table} | (
@@ -271,7 +255,10 @@ class SetResult(Result):
         )
 
     def figures(self, top: int | None = None) -> Figures:
-        return SetFigures(self._rows, top).by_kind() if len(self.table) else {}
+        return self._set_figures(top).by_kind() if len(self.table) else {}
+
+    def _set_figures(self, top: int | None, *, are_chosen: bool = False) -> SetFigures:
+        return SetFigures(self._rows, top, are_chosen)
 
     def viewed(self, group: str | None, labels: object) -> Self:
         viewed = self if group is None else self.select(group=group)
@@ -286,8 +273,8 @@ class SetResult(Result):
     ) -> Figure:
         names = selection.by_id(names, self.sets.indexed.details, self.sets) if names else ()
         groups, are_sets = self.group_names, names and not any(map(group_name, names))
-        if kind == "map" and groups and kind not in self.figures():
-            raise InputError(f"A map is of one group. Pass group=, one of {listed(groups)}.")
+        if kind in ("map", "network") and groups and kind not in self.figures():
+            raise InputError(f"A {kind} is of one group. Pass group=, one of {listed(groups)}.")
         if are_sets and len(groups) == 1:
             names = tuple((groups[0], set_name(name)) for name in names)
         elif are_sets and groups:
@@ -300,7 +287,7 @@ class SetResult(Result):
     def _summary_of_rows(self, names: tuple[RowName, ...], kind: str) -> Figure:
         if kind not in SetResult.figures(self):
             return super()._summary_of_rows(names, kind)
-        return SetFigures(self.select(list(names))._rows, are_chosen=True).by_kind()[kind]()  # noqa: SLF001
+        return self.select(list(names))._set_figures(None, are_chosen=True).by_kind()[kind]()  # noqa: SLF001
 
     @public
     def shared_genes(

@@ -52,6 +52,8 @@ class Provenance:
     )
     #: Sentences on how the data was normalised and translated, and where the sets were from.
     preparation: list[str] = field(default_factory=list)
+    #: The input files, without their folders.
+    file_names: list[str] = field(default_factory=list, compare=False)
     #: The files that were read, which no output may replace. Their paths are never saved.
     files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
@@ -73,6 +75,7 @@ def as_params(settings: Settings, provenance: Provenance) -> dict[str, Any]:
         **settings.as_dict(),
         **provenance.inputs,
         **({"preparation": provenance.preparation} if provenance.preparation else {}),
+        **({"files": provenance.file_names} if provenance.file_names else {}),
         "versions": provenance.versions,
         "digests": provenance.digests,
     }
@@ -82,5 +85,5 @@ def provenance_in(params: Mapping[str, Any], settings: Settings) -> Provenance:
     """What `params` holds besides the settings."""
     others = {name: value for name, value in params.items() if name not in settings.as_dict()}
     versions, digests = others.pop("versions"), others.pop("digests")
-    preparation = others.pop("preparation", [])
-    return Provenance(others, digests, versions, preparation)
+    preparation, file_names = others.pop("preparation", []), others.pop("files", [])
+    return Provenance(others, digests, versions, preparation, file_names)

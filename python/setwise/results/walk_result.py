@@ -1,6 +1,7 @@
 """The results that are made of running sums."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
@@ -30,10 +31,13 @@ from setwise.output.figures import (
     HeatMap,
     RunningSums,
 )
+from setwise.output.plots.canvas import USUAL_FONT_SIZE
 from setwise.output.summary import Figures, Walks
 from setwise.results import selection
+from setwise.results.canvases import Ax, FontSize, Size, canvas_for, fitted
 from setwise.results.heat_bars import Bars, SampleNames, annotated
-from setwise.results.result import Ax, RowName
+from setwise.results.result import RowName
+from setwise.results.set_figures import SetFigures
 from setwise.results.set_result import SetResult, group_name, set_name
 from setwise.results.settings import Settings
 
@@ -189,6 +193,9 @@ class WalkResult(SetResult):
             ": ".join(filter(None, [group if len(self.group_names) > 1 else "", caption])),
         )
 
+    def _set_figures(self, top: int | None, *, are_chosen: bool = False) -> SetFigures:
+        return SetFigures(self._rows, top, are_chosen, self._scores)
+
     def figures(self, top: int | None = None) -> Figures:
         def strongest() -> Figure:
             return self._figure_of_rows((self._strongest_first().index[0],))
@@ -215,14 +222,19 @@ class WalkResult(SetResult):
         expression: OwnExpression,
         *,
         id_map: IdMap = None,
-        top: Annotated[int, Within(1), Help("How many of the genes to draw.")] = 40,
+        top: Annotated[int | None, Within(1), Help("How many genes to draw, if not 40.")] = None,
         annotations: Bars = None,
         sample_names: SampleNames = None,
+        size: Size = None,
+        font_size: FontSize = USUAL_FONT_SIZE,
         ax: Ax = None,
     ) -> Axes:
         """Draw a heat map of the first genes of a set's leading edge."""
-        figure = self.expression_figure("leading_edge", name, expression, id_map, top)
-        return plots.draw(annotated(figure, annotations, sample_names), ax)
+        canvas = canvas_for(ax, size, font_size)
+        figure = fitted(
+            partial(self.expression_figure, "leading_edge", name, expression, id_map), top, canvas
+        )
+        return plots.draw(annotated(figure, annotations, sample_names), canvas)
 
     def expression_figure(
         self, kind: str, name: RowName, expression: object, id_map: IdMap, top: int | None = None
@@ -245,22 +257,40 @@ class WalkResult(SetResult):
         genes = [gene_of.get(gene, gene) for gene in shown]
         values = self._expression_of(expression, id_map, genes, group_name(name))
         title = f"Leading edge of {self._label(set_name(name))}"
+        if len(shown) < (whole := len(self.driving_genes(name))):
+            title += f" (the first {len(shown)} of {whole} genes)"
         labels = None if self._sample_labels is None else self._sample_labels[values.columns]
         return HeatMap(values.set_axis(shown), title, labels)
 
     @public
     def plot_class_means(
-        self, name: SetRow, expression: OwnExpression, *, id_map: IdMap = None, ax: Ax = None
+        self,
+        name: SetRow,
+        expression: OwnExpression,
+        *,
+        id_map: IdMap = None,
+        size: Size = None,
+        font_size: FontSize = USUAL_FONT_SIZE,
+        ax: Ax = None,
     ) -> Axes:
         """Draw each gene's mean in one class against the other, with a set's genes marked."""
-        return plots.draw(self.expression_figure("class_means", name, expression, id_map), ax)
+        figure = self.expression_figure("class_means", name, expression, id_map)
+        return plots.draw(figure, canvas_for(ax, size, font_size))
 
     @public
     def plot_differences(
-        self, name: SetRow, expression: OwnExpression, *, id_map: IdMap = None, ax: Ax = None
+        self,
+        name: SetRow,
+        expression: OwnExpression,
+        *,
+        id_map: IdMap = None,
+        size: Size = None,
+        font_size: FontSize = USUAL_FONT_SIZE,
+        ax: Ax = None,
     ) -> Axes:
         """Draw a histogram of the differences between two classes, for a set and for all genes."""
-        return plots.draw(self.expression_figure("differences", name, expression, id_map), ax)
+        figure = self.expression_figure("differences", name, expression, id_map)
+        return plots.draw(figure, canvas_for(ax, size, font_size))
 
     def _class_means(self, name: RowName, expression: object, id_map: IdMap) -> ClassMeans:
         if self._compared_classes is None:

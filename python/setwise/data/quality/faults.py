@@ -15,7 +15,7 @@ _FEW_READS, _FEWER_GENES = 0.005, 0.9
 #: Other values failed with under this share of the genes that the others and their class detect.
 _FEW_GENES = 0.4
 #: Where most samples correlate this well with their mean, one under the second with any failed.
-_ALIKE, _UNLIKE = 0.85, 0.5
+_ALIKE, _UNLIKE = 0.85, 0.3
 #: A copy is this much nearer than replicates are. Rescaling and rounding leave some distance.
 _COPY = 0.07
 _COMPARED_AT_ONCE = 1000

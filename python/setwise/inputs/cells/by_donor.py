@@ -41,7 +41,6 @@ def pooled_studies(
     notes: Notes,
 ) -> tuple[Studies, pd.DataFrame]:
     """The studies, and the sheet of all their samples."""
-    unwanted = ids.clean(np.atleast_1d(options.exclude or []))
     with ExitStack() as files:
         cells = CountedCells(source, labels, options, notes, files)
         donors, types = cells.columns(replicates, "replicates"), cells.columns(by, "by")
@@ -56,7 +55,9 @@ def pooled_studies(
         if adjusted_for is not None:
             covariates = cells.annotations.covariates(adjusted_for)
         sheet = pd.concat([pd.DataFrame(roles), covariates.add_prefix("covariate ")], axis=1)
-        pooled = cells.pooled([*donors, roles["label"], *types], sheet, min_cells, runner, unwanted)
+        pooled = cells.pooled(
+            [*donors, roles["label"], *types], sheet, min_cells, runner, sorted(options.excluded)
+        )
     samples = pd.DataFrame(pooled.annotations)
     if uneven := [name.removeprefix("covariate ") for name in sheet if name not in samples]:
         raise InputError(
@@ -68,6 +69,8 @@ def pooled_studies(
         samples["label"], pooled.samples, contrast, None, Notes(), all_classes=True
     )
     contrasts = {contrast.name: contrast.weights for contrast in whole.contrasts} or None
+    if not cells.are_lanes:
+        notes.methods.append(whole.roll_call(pooled.samples))
     block_name = roles["block"].name if "block" in roles else None
     donor_name = JOINT.join(str(column.name) for column in donors)
 

@@ -1,6 +1,7 @@
 """An expression matrix from any of its forms, with its rows as they come."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,15 @@ import pandas as pd
 
 from setwise.base import limits
 from setwise.base.arrays import Ids, Mask
-from setwise.base.errors import InputError, OptionError, counted
+from setwise.base.errors import InputError, OptionError, counted, listed
 from setwise.base.notes import Notes
-from setwise.base.paths import is_path, suffix
+from setwise.base.paths import as_path, is_path, suffix
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix, as_dense
-from setwise.formats import h5ad
-from setwise.formats.grids import Grid, as_pandas, is_tabular
+from setwise.formats import h5ad, sample_files
+from setwise.formats.grids import RDS, Grid, as_pandas, grids_of, is_tabular
 from setwise.formats.table import Table, from_frame
-from setwise.inputs.expression import stored_cells
+from setwise.inputs.expression import per_sample, stored_cells
 from setwise.inputs.expression.single_cells import refuse_cells
 from setwise.inputs.options import InputOptions
 from setwise.inputs.roles import genes, names, samples
@@ -31,6 +32,11 @@ def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
     if isinstance(source, Matrix):
         return source
     source = as_pandas(source)
+    if isinstance(source, list | tuple) and source and all(map(is_path, source)):
+        return _of_pipeline(list(map(as_path, source)), None, options, notes)
+    if is_path(source) and (folder := as_path(source)).is_dir():
+        h5ad.refuse_10x(source)
+        return _of_pipeline(sample_files.candidates(folder), folder, options, notes)
     if is_path(source) and suffix(source) == ".h5ad":
         data = h5ad.open_backed(source)
         try:
@@ -41,6 +47,9 @@ def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
         h5ad.refuse_10x(source)
     if h5ad.is_anndata(source):
         return _from_anndata(source, options, notes)
+    if is_path(source) and suffix(source) == RDS:
+        [grid] = grids_of(source, "expression data", assay=options.layer)
+        return _from_grid(grid, options, notes)
     if options.layer is not None:
         raise OptionError("layer", "picks from an AnnData, and the expression data is not one.")
     if not is_tabular(source):
@@ -53,6 +62,24 @@ def load_matrix(source: Any, options: InputOptions, notes: Notes) -> Matrix:
         return _from_grid(grid, options, notes)
 
     return interpret(source, "expression data", read, notes, options.sheet)
+
+
+def _of_pipeline(
+    paths: list[Path], folder: Path | None, options: InputOptions, notes: Notes
+) -> Matrix:
+    if folder is not None and paths and sample_files.is_merged(paths[0]):
+        # An alignment's counts are the pipeline's main result.
+        path = min(paths, key=lambda path: not path.parent.name.startswith("star"))
+        if len({path.parent.parent for path in paths}) > 1:
+            raise InputError(
+                f"{folder} holds several runs: {listed(paths)}. Pass the folder of one."
+            )
+        notes.method(f"The counts were nf-core/rnaseq's {path.relative_to(folder).as_posix()}.")
+        matrix = load_matrix(path, options, notes)
+    else:
+        matrix = per_sample.joined(paths, folder, options, notes)
+        matrix = _as_the_tool_meant(matrix, Layout(), np.zeros(len(matrix.genes), bool), notes)
+    return replace(matrix, scale="counts", is_of_pipeline=True)
 
 
 def genes_of_anndata(data: Any, options: InputOptions, notes: Notes) -> GeneIds:
@@ -107,9 +134,21 @@ def _from_grid(grid: Grid, options: InputOptions, notes: Notes) -> Matrix:
         annotations=grid.sample_annotations(),
         aliases=found.aliases,
     )
+    matrix = replace(matrix, symbols=_symbols(table, gene_columns, matrix))
     if options.sample_columns is None:
         matrix = _without_marks(matrix, options.evidence.samples, notes)
     return _as_the_tool_meant(matrix, layout, _flagged(table, flags), notes)
+
+
+def _symbols(table: Table, columns: list[int], matrix: Matrix) -> pd.Series | None:
+    """Where a column of genes' ids has one of their names beside it."""
+    named = [column for column in names.named(table, "symbol") if column in columns[1:]]
+    if not (named and columns[0] in names.named(table, "gene_id")):
+        return None
+    own, symbols = table.text(columns[0]), table.text(named[0])
+    order = np.lexsort((ids.hashes(own), -np.nansum(matrix.values, axis=1)))
+    found = pd.Series(symbols[order], ids.index(own[order]), dtype=object)
+    return found[~found.isin(["", "NA"])] if found.index.is_unique else None
 
 
 def _gene_columns(grid: Grid, layout: Layout, options: InputOptions) -> list[int]:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from setwise.base.declarations import Help, public
-from setwise.base.errors import InputError
+from setwise.base.errors import InputError, OptionError
 from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.matrix import Matrix
-from setwise.inputs.arguments import MatrixLike, MatrixOptions
+from setwise.inputs.arguments import IdMapLike, MatrixLike, MatrixOptions
 from setwise.inputs.expression.matrices import load_matrix
 from setwise.inputs.options import InputOptions
 
@@ -19,8 +19,14 @@ from setwise.inputs.options import InputOptions
 @public
 def read_expression(
     path: Annotated[
-        MatrixLike, Help("GCT, TSV, CSV, xlsx, Parquet, h5ad, a GEO file, or a table of proteins.")
+        MatrixLike,
+        Help(
+            "GCT, TSV, CSV, xlsx, Parquet, RDS, h5ad, a GEO file, a table of proteins, or a"
+            " folder of samples' files."
+        ),
     ],
+    *,
+    id_map: Annotated[IdMapLike | None, Help("For files of transcripts, each one's gene.")] = None,
     **reading: Unpack[MatrixOptions],
 ) -> pd.DataFrame:
     """Read a matrix with genes in rows and samples in columns.
@@ -32,7 +38,9 @@ def read_expression(
         `attrs["notes"]` lists anything that was left out.
     """
     notes = Notes()
-    matrix = load_matrix(path, InputOptions.of(notes, **reading), notes)
+    matrix = load_matrix(path, InputOptions.of(notes, id_map=id_map, **reading), notes)
+    if id_map is not None and not matrix.is_mapped:
+        raise OptionError("id_map", "is for files of transcripts here. For probes, use collapse.")
     ids.warn_of_dates(matrix.genes, "the data", notes)
     return notes.attach(matrix.frame())
 
@@ -65,6 +73,7 @@ def collapsed(matrix: Matrix, options: InputOptions, notes: Notes) -> Matrix:
     if are_intensities and options.scale != "log" and scale != "counts" and not matrix.values.all():
         notes.method("The values are intensities, so 0 was taken as missing.")
         matrix = matrix.with_zeros_missing()
+    options = options.without_id_map() if matrix.is_mapped else options
     collapse = options.collapse(
         matrix.genes, matrix.aliases, combination_for(scale), notes, matrix.values
     )

@@ -17,7 +17,7 @@ Role = Literal[
     "adjusted_p", "minus_log_p", "group", "sample", "set", "member", "weight", "set_description",
     "map_source", "map_target", "relation_source", "relation_target", "relation", "reference",
     "source_type", "target_type", "text", "entrez", "taxon",
-    "t", "z", "mean", "error", "evidence", "qualifier", "branch",
+    "gene_id", "symbol", "t", "z", "mean", "error", "evidence", "qualifier", "branch",
 ]  # fmt: skip
 Kind = Literal["results", "matrices", "sheets", "sets"]
 

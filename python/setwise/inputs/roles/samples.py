@@ -16,8 +16,7 @@ def refuse_other_shapes(table: Table, layout: Layout) -> None:
     if layout.is_one_sample:
         raise InputError(
             f"{table.origin} is {layout.tool}'s table of one sample, whose columns"
-            f" ({table.titles()}) are not samples. Join each sample's counts into one table, with"
-            " a column each."
+            f" ({table.titles()}) are not samples. Pass the folder that has each sample's file."
         )
     if layout.is_long:
         raise InputError(

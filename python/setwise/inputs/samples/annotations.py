@@ -189,11 +189,16 @@ class Annotations:
                 " sample_column=, or pass a plain list in the data's order."
             )
         spare = np.delete(names, rows[rows >= 0])
-        if len(spare) and (rows < 0).any():
+        if set(spare) - self._options.excluded and (rows < 0).any():
             raise InputError(
                 f"The {what} name {listed(spare)}, which the data lacks, and the data has"
                 f" {listed(samples[rows < 0])}, which the {what} lack. If they are the same"
                 " samples, spell them alike; if not, leave one lot out."
+            )
+        if self._matrix.is_of_pipeline and (lost := sorted(set(spare) - self._options.excluded)):
+            raise InputError(
+                f"The {what} name {listed(lost)}, but no counts were found for that. Look for the"
+                f" file, or pass exclude={lost[:20]!r}."
             )
         self._notes.dropped(spare, "sample", f"of the {what}, as not in the data")
         near = (rows >= 0) & (names[rows] != samples)

@@ -9,13 +9,13 @@ from typing import TypeGuard, get_args
 from setwise.annotation.collections import CollectionName, bundled
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
-from setwise.base.paths import decompressed_name, is_path, suffix
+from setwise.base.paths import as_path, decompressed_name, is_path, suffix
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, SetDetails, merged
 from setwise.data.weights import sets_of
 from setwise.formats import gmt, go_annotations, set_json
 from setwise.formats.grids import Delimited, Grid
-from setwise.formats.overwriting import files_among
+from setwise.formats.overwriting import exists, files_among
 from setwise.formats.rows import Row
 from setwise.formats.text import read_text
 from setwise.inputs.roles.evidence import Evidence, interpret
@@ -73,6 +73,20 @@ def files_named_by(arguments: Iterable[object]) -> tuple[Path, ...]:
         return [item for item in items if not names_collection(item)] if is_of_sets else []
 
     return files_among(map(without_collections, arguments))
+
+
+def names_of_files(arguments: Iterable[object]) -> tuple[str, ...]:
+    """For methods. The folders that they are in would say too much of the user's machine."""
+    names = []
+    for argument in arguments:
+        items = argument if isinstance(argument, list | tuple) else [argument]
+        if items and (names_collection(items[0]) or exists(items[0])):
+            names += [
+                as_path(one).absolute().name
+                for one in items
+                if exists(one) and not names_collection(one)
+            ]
+    return tuple(names)
 
 
 def _read_one(source: object, options: SetOptions, notes: Notes) -> IndexedSets:

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from setwise.base.errors import InputError, listed
@@ -12,27 +13,30 @@ from setwise.output import figures
 from setwise.output.plots import (
     charts,
     distributions,
-    enrichment_map,
     graphs,
     grid,
     heat_maps,
+    margins,
     overviews,
     panels,
     probes,
     running_sum,
+    set_networks,
     top_sets,
 )
-from setwise.output.plots.style import Canvas, Detached
+from setwise.output.plots.canvas import Canvas
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SCREEN_DPI = 150
 _PICTURE_ENDINGS = (".pdf", ".svg", ".png", ".eps", ".tiff")
 _DRAWERS: dict[type, Callable[[Any, Canvas], Axes]] = {
     figures.SetBars: top_sets.bars,
     figures.SetDots: top_sets.dots,
-    figures.EnrichmentMap: enrichment_map.enrichment_map,
+    figures.EnrichmentMap: set_networks.enrichment_map,
+    figures.SetsAndGenes: set_networks.sets_and_genes,
+    figures.Ridges: top_sets.ridges,
+    figures.TwoGroups: grid.two_groups,
     figures.SetGrid: grid.grid,
     figures.Components: overviews.components,
     figures.Depths: overviews.depths,
@@ -68,12 +72,15 @@ _DRAWERS: dict[type, Callable[[Any, Canvas], Axes]] = {
 
 
 def draw(figure: figures.Figure, canvas: Canvas) -> Axes:
-    return _DRAWERS[type(figure)](figure, canvas)
+    from matplotlib import rc_context
 
+    from setwise.output.plots.editable import UNHINTED
 
-def draw_detached(figure: figures.Figure) -> Any:
-    """A matplotlib figure that pyplot neither keeps nor shows."""
-    return draw(figure, Detached()).figure
+    sizes = "font.size", "legend.fontsize", "legend.title_fontsize"
+    with rc_context(UNHINTED | dict.fromkeys(sizes, canvas.font_size)):
+        ax = _DRAWERS[type(figure)](figure, canvas)
+        margins.finish(canvas)
+    return ax
 
 
 def as_pngs(by_kind: Mapping[str, Callable[[], figures.Figure]]) -> dict[str, bytes]:
@@ -84,22 +91,20 @@ def as_pngs(by_kind: Mapping[str, Callable[[], figures.Figure]]) -> dict[str, by
 
 
 def _as_png(figure: figures.Figure) -> bytes:
-    """For the screen. `savefig` would draw the figure once more, only to lay it out."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
-    drawn, picture = draw_detached(figure), io.BytesIO()
-    drawn.set_dpi(_SCREEN_DPI)
-    canvas: Any = FigureCanvasAgg(drawn)
-    canvas.print_png(picture, pil_kwargs={"compress_level": 3})
+    drawn, picture = draw(figure, Canvas(is_detached=True)).figure, io.BytesIO()
+    canvas: Any = drawn.canvas
+    canvas.print_png(picture, pil_kwargs={"compress_level": 1})
     return picture.getvalue()
 
 
-def write(figure: figures.Figure, path: PathLike) -> None:
+def write(figure: figures.Figure, canvas: Canvas, path: PathLike) -> None:
     ending = as_path(path).suffix.lower()
     if ending not in _PICTURE_ENDINGS:
         raise InputError(f"{path} must end in one of {listed(_PICTURE_ENDINGS)}.")
     # On a full disk, matplotlib's PDF writer fails again as it closes, and hides the cause.
     picture = io.BytesIO()
-    draw_detached(figure).savefig(picture, format=ending[1:], dpi=300)
+    draw(figure, replace(canvas, is_detached=True)).figure.savefig(  # type: ignore[union-attr]
+        picture, format=ending[1:], dpi=300
+    )
     with writing.replacing(path) as staged:
         staged.write_bytes(picture.getvalue())

@@ -7,7 +7,7 @@ import numpy as np
 
 from setwise.output.figures import Boxes, Dendrogram, Differences
 from setwise.output.plots import style
-from setwise.output.plots.style import Canvas
+from setwise.output.plots.canvas import Canvas
 
 _BINS, _MOST_NAMED = 30, 200
 #: The outer bins hold all beyond these quantiles, as a few genes would otherwise set the scale.
@@ -15,7 +15,7 @@ _QUANTILES = 0.05, 0.95
 
 
 def differences(figure: Differences, canvas: Canvas) -> Any:
-    ax, everything = style.axes(canvas), figure.values.dropna()
+    ax, everything = canvas.axes(), figure.values.dropna()
     members = everything[everything.index.isin(figure.members)]
     reach = max(np.abs(part.quantile(_QUANTILES)).max() for part in (everything, members)) or 1
     edges, keys = np.linspace(-reach, reach, _BINS + 1), []
@@ -26,16 +26,16 @@ def differences(figure: Differences, canvas: Canvas) -> Any:
         counts, _ = np.histogram(values.clip(-reach, reach), edges)
         keys.append((name, ax.stairs(counts / len(values), edges, color=colour, linewidth=1.4)))
     ax.axvline(0, color=style.GREY, linewidth=0.8, zorder=0)
-    first, second = map(style.label, figure.classes)
+    first, second = figure.classes
     ax.set_xlabel(f"Mean in {first} less mean in {second} (the end bins hold all beyond)")
     ax.set_ylabel("Share of genes")
-    style.legend(ax, keys, columns=2)
+    canvas.legend(keys)
     return ax
 
 
 def dendrogram(figure: Dendrogram, canvas: Canvas) -> Any:
     count, cut = len(figure.names), 1 - figure.min_correlation
-    ax = style.axes(canvas, 6.4, 1.6 + 0.14 * min(max(count, 10), _MOST_NAMED))
+    ax = canvas.axes(6.4, 0.14 * min(max(count, 14), _MOST_NAMED), of_rows=True)
     # Leaves come first and joins after them, as the tree numbers them.
     place = np.r_[np.argsort(figure.leaves), np.zeros(count - 1)]
     distance = np.r_[np.zeros(count), figure.tree[:, 2]]
@@ -44,22 +44,20 @@ def dendrogram(figure: Dendrogram, canvas: Canvas) -> Any:
         place[join], in_core[join] = place[pair].mean(), in_core[pair].all()
         corners = 1 - distance[[pair[0], join, join, pair[1]]], place[pair].repeat(2)
         ax.plot(*corners, color=style.UP if in_core[join] else style.LINK, linewidth=1)
-    line = ax.axvline(1 - cut, color=style.INK, linewidth=0.8, linestyle=":")
-    names = [style.label(figure.names[leaf], 30, 1) for leaf in figure.leaves]
-    ax.set_yticks(*((range(count), names) if count <= _MOST_NAMED else ([], [])), fontsize=6.5)
+    line = ax.axvline(1 - cut, **style.DOTTED)
+    canvas.name_rows([figure.names[leaf] for leaf in figure.leaves], "gene")
     ax.yaxis.tick_right()
-    ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.set(xlabel="Mean correlation at which genes join", ylim=(count - 0.5, -0.5))
     ax.set_xlim(right=1)
-    style.legend(ax, [(f"the core joins at {figure.min_correlation:g} or more", line)])
+    canvas.legend([(f"the core joins at {figure.min_correlation:g} or more", line)])
     return ax
 
 
 def boxes(figure: Boxes, canvas: Canvas) -> Any:
     sets, rows = figure.quantiles.shape[1], np.arange(len(figure.sizes))
     names = [f"{group} (n = {size:,})" for group, size in figure.sizes.items()]
-    ax, keys = style.row_axes(canvas, names, 0.15 + 0.2 * sets), []
+    ax, keys = canvas.row_axes(names, 0.15 + 0.2 * sets), []
     looks = zip(figure.quantiles.items(), cycle(style.PALETTE), strict=False)
     for place, ((name, quantiles), colour) in enumerate(looks):
         lowest, low, median, high, highest = quantiles.to_numpy().reshape(len(rows), -1).T
@@ -70,7 +68,7 @@ def boxes(figure: Boxes, canvas: Canvas) -> Any:
     ax.use_sticky_edges = False
     ax.set_xlabel(f"{figure.name}: median, middle half and middle 90%")
     if sets == 1:
-        style.title(ax, keys[0][0])
+        canvas.title(keys[0][0])
     else:
-        style.legend(ax, keys, "above left", columns=2)
+        canvas.legend(keys)
     return ax

@@ -11,12 +11,11 @@ from setwise.data import ids
 from setwise.data.matrix import standardise
 from setwise.output.figures import HeatMap, SampleCorrelations, Similarities
 from setwise.output.plots import style
-from setwise.output.plots.style import Canvas
+from setwise.output.plots.canvas import Canvas
 
 _MOST_NAMED = 200
 _MOST_SAMPLES_NAMED = 60
 _MOST_COLUMNS = 2000
-_BAR_POINTS = 11
 
 
 def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
@@ -34,11 +33,10 @@ def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
     )
     named_rows = len(values) if len(values) <= _MOST_NAMED else 0
     width = max(
-        min(4.5 + 0.35 * samples, 8), 3.5 + 0.085 * min(samples, _MOST_NAMED) * names_samples
+        min(4 + 0.35 * samples, 7.2), 3.6 + 0.14 * min(samples, _MOST_NAMED) * names_samples
     )
-    height = 2 + max(0.15 * min(len(values), 50), 0.09 * named_rows) + 0.2 * bars.shape[1]
-    ax = style.axes(
-        canvas, width + 0.8 * bool(bars.shape[1]), max(height, 2.2 + 0.8 * bars.shape[1])
+    ax = canvas.axes(
+        width + 1.2 * bool(bars.shape[1]), max(0.15 * named_rows or 6, 1.5), of_rows=True
     )
     scaled = standardise(values.to_numpy(float))
     rows, columns = np.arange(len(scaled)), np.arange(scaled.shape[1])
@@ -54,55 +52,55 @@ def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
         vmin=-3,
         vmax=3,
     )
-    _name(ax, values.index[rows], values.columns[columns] if names_samples else [])
+    _name(canvas, values.index[rows], values.columns[columns], figure.noun, "sample")
     if not names_samples:
-        ax.set_xlabel(f"{len(columns):,} samples")
+        canvas.columns = None
+        ax.set(xticks=[], xlabel=f"{samples:,} samples")
+    if samples < (samples_in_all := figure.samples_in_all or figure.values.shape[1]):
+        ax.set_xlabel(f"{samples:,} of {samples_in_all:,} samples, evenly picked")
     if labels is not None and labels.dtype.kind != "f":
         for edge in labels.value_counts().sort_index().cumsum().iloc[:-1]:
             ax.axvline(edge - 0.5, color=style.INK, linewidth=1.2)
     if figure.core is not None and figure.core.any():
         _mark_core(ax, figure.core)
-    scale_name = "Standard sds from the row's mean"
+    canvas.colour_bar(image, "Standard deviations from the row's mean")
     if bars.shape[1]:
-        style.colour_bar(ax, image, scale_name, location="bottom", shrink=0.35, pad=0.02)
         _draw_bars(
-            ax, bars.loc[values.columns[columns]] if bars.index.is_unique else bars.iloc[columns]
+            canvas,
+            bars.loc[values.columns[columns]] if bars.index.is_unique else bars.iloc[columns],
         )
-    else:
-        style.colour_bar(ax, image, scale_name)
-    style.title(ax, figure.title, pad=6 + _BAR_POINTS * bars.shape[1])
+    canvas.title(figure.title)
     return ax
 
 
 def similarities(figure: Similarities, canvas: Canvas) -> Any:
-    ax, cosines = style.axes(canvas, 7.2, 6.4), figure.cosines
+    ax, cosines = canvas.axes(7.2, max(0.15 * min(len(figure.cosines), 45), 3)), figure.cosines
     order = _clustered(cosines.to_numpy())
     ordered = cosines.iloc[order, order]
-    image = ax.imshow(ordered.to_numpy(), cmap=style.SEQUENTIAL, vmin=0, vmax=1)
-    _name(ax, ordered.index, ordered.columns)
-    style.colour_bar(ax, image, f"Cosine (similar from {figure.threshold:.2f})")
-    style.title(ax, figure.title)
+    image = ax.imshow(ordered.to_numpy(), cmap=style.SEQUENTIAL, vmin=0, vmax=1, aspect="auto")
+    _name(canvas, ordered.index, ordered.columns, "gene", "gene")
+    canvas.colour_bar(image, f"Cosine (similar from {figure.threshold:.2f})")
+    canvas.title(figure.title)
     return ax
 
 
 def sample_correlations(figure: SampleCorrelations, canvas: Canvas) -> Any:
-    ax, table = style.axes(canvas, 6.4, 5.6), figure.correlations
+    ax, table = canvas.axes(6.4, 4.8), figure.correlations
     image = ax.imshow(
         table.mask(np.eye(len(table), dtype=bool)), cmap=style.SEQUENTIAL, aspect="auto"
     )
-    names = table.index if len(table) <= _MOST_SAMPLES_NAMED else table.index[:0]
-    _name(ax, names, names)
+    _name(canvas, table.index, table.index, "sample", "sample")
     if figure.labels.dtype.kind != "f":
         for edge in np.flatnonzero(figure.labels[1:].to_numpy() != figure.labels[:-1].to_numpy()):
             ax.axhline(edge + 0.5, color=style.WHITE)
             ax.axvline(edge + 0.5, color=style.WHITE)
-    style.colour_bar(ax, image, "Correlation")
+    canvas.colour_bar(image, "Correlation")
     share = (
         f"{len(table):,} of {figure.samples_in_all:,}"
         if len(table) < figure.samples_in_all
         else "The"
     )
-    style.title(ax, f"{share} samples, class by class")
+    canvas.title(f"{share} samples, class by class")
     return ax
 
 
@@ -114,23 +112,21 @@ def _clustered(rows: Floats) -> Integers:
     return hierarchy.leaves_list(hierarchy.linkage(np.nan_to_num(rows), "average"))
 
 
-def _name(ax: Any, rows: pd.Index, columns: pd.Index) -> None:
-    size = style.SMALL if max(len(rows), len(columns)) <= 45 else 5.5
-    for axis, names, width in [(ax.yaxis, rows, 48), (ax.xaxis, columns, 20)]:
-        texts = [style.label(name, width, 1) for name in names] if len(names) <= _MOST_NAMED else []
-        axis.set_ticks(range(len(texts)), texts, fontsize=size)
-    ax.tick_params(length=0)
-    ax.tick_params(axis="x", rotation=90)
-    ax.spines[:].set_visible(False)
+def _name(canvas: Canvas, rows: pd.Index, columns: pd.Index, row: str, column: str) -> None:
+    canvas.name_rows(rows, row)
+    canvas.name_columns(columns, column)
+    canvas.ax.tick_params(length=0)
+    canvas.ax.spines[:].set_visible(False)
 
 
-def _draw_bars(ax: Any, bars: pd.DataFrame) -> None:
+def _draw_bars(canvas: Canvas, bars: pd.DataFrame) -> None:
     """Each is a fixed number of points tall, however the layout sizes the map under it."""
     from matplotlib import colormaps
     from matplotlib.collections import LineCollection
     from matplotlib.patches import Patch
     from matplotlib.transforms import offset_copy
 
+    ax, tall = canvas.ax, canvas.type.line + 1
     keys, palette = [], cycle([*style.PALETTE[2:-1], *colormaps["tab20b"](range(0, 20, 2))])
     spans = [[(place - 0.5, 1), (place + 0.5, 1)] for place in range(len(bars))]
     for place, (name, column) in enumerate(bars.items()):
@@ -145,16 +141,20 @@ def _draw_bars(ax: Any, bars: pd.DataFrame) -> None:
         else:
             ends = dict(zip(sorted(set(column) - {""}), palette, strict=False))
             shades = [ends.get(level, style.WHITE) for level in column]
-        rise = _BAR_POINTS * (len(bars.columns) - place - 0.3)
+        rise = tall * (len(bars.columns) - place - 0.3)
         above = offset_copy(ax.get_xaxis_transform(), ax.figure, y=rise, units="points")
-        strip = LineCollection(spans, colors=shades, linewidths=_BAR_POINTS - 2, antialiaseds=False)
+        strip = LineCollection(spans, colors=shades, linewidths=tall - 2, antialiaseds=False)
         ax.add_collection(strip, autolim=False).set(transform=above, clip_on=False, in_layout=False)
         text = ax.annotate(
-            style.label(name, 20, 1), (0, 1), (-4, rise), "axes fraction", "offset points"
+            canvas.type.fitted(name, 10 * canvas.font_size, 1),
+            (0, 1),
+            (-4, rise),
+            "axes fraction",
+            "offset points",
         )
-        text.set(ha="right", va="center", fontsize=style.SMALL)
+        text.set(ha="right", va="center")
         keys += [(f"{name}: {level}", Patch(color=colour)) for level, colour in ends.items()]
-    style.legend(ax, keys, "beside")
+    canvas.legend(keys, "beside")
 
 
 def _mark_core(ax: Any, core: Mask) -> None:
@@ -163,4 +163,4 @@ def _mark_core(ax: Any, core: Mask) -> None:
     [bar] = ax.plot([1.012, 1.012], [first - 0.4, last + 0.4], **beside)
     bar.set(color=style.INK, linewidth=3, solid_capstyle="butt")
     name = ax.text(1.025, (first + last) / 2, "core", **beside)
-    name.set(rotation=270, va="center", fontsize=style.SMALL + 1)
+    name.set(rotation=270, va="center")

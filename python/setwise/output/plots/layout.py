@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from setwise.base.arrays import Floats
+from setwise.base.arrays import Floats, Mask
 
-_ROUNDS, _MOST_PUSHES, _SQUEEZES = 60, 200, 12
-_POINT = 0.024
+_ROUNDS, _MOST_PUSHES = 60, 200
+#: The width of a marker, in points.
+_POINT = 6
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
@@ -41,30 +42,55 @@ def apart(centres: Floats, boxes: Floats) -> Floats:
     return centres
 
 
-def packed(distances: Floats, boxes: Floats) -> Floats:
-    """Centres for boxes that are near where `distances` are short, and fill a wide rectangle."""
-    centres = spread(distances)
-    side = np.sqrt(boxes.prod(axis=1).sum())
-    centres *= side * np.array([0.55, 0.35]) / np.maximum(np.abs(centres).max(axis=0), 1e-9)
-    for _ in range(_SQUEEZES):
-        centres = apart(centres * [0.96, 0.9], boxes)
-    return centres - ((centres + boxes / 2).max(axis=0) + (centres - boxes / 2).min(axis=0)) / 2
+def shelved(boxes: Floats, width: float) -> Floats:
+    """The top left corners of boxes in centred rows, in order, with y running down."""
+    rows: list[list[int]] = [[]]
+    for place, box in enumerate(boxes):
+        if rows[-1] and boxes[rows[-1], 0].sum() + box[0] > width:
+            rows.append([])
+        rows[-1].append(place)
+    corners, top = np.zeros(boxes.shape), 0.0
+    for row in rows:
+        gap = (width - boxes[row, 0].sum()) / len(row)
+        corners[row, 0] = np.cumsum(boxes[row, 0] + gap) - boxes[row, 0] - gap / 2
+        corners[row, 1], top = top, top + boxes[row, 1].max()
+    return corners
 
 
-def beside(points: Floats, boxes: Floats) -> Floats:
-    """For each point in a unit square, the nearest place for its box that covers nothing else."""
+def hops(held: Mask) -> Floats:
+    """The steps between any two of some sets and then their genes, and at most 5."""
+    sets, count = len(held), sum(held.shape)
+    steps = np.full((count, count), 5.0)
+    steps[:sets, sets:][held], steps[sets:, :sets][held.T] = 1, 1
+    np.fill_diagonal(steps, 0)
+    for via in range(count):
+        steps = np.minimum(steps, steps[:, [via]] + steps[via])
+    return steps
+
+
+def beside(points: Floats, boxes: Floats, extent: Floats, taken: list[Floats]) -> Floats:
+    """For each point, the nearest centre for its box that is clear of the others, or NaN.
+
+    `taken` are the corners of boxes that are there already. Points are covered only at need.
+    """
     ways = np.array([(x, y) for x in (0, 1, -1) for y in (1, -1, 0, 2, -2, 3, -3, 4, -4) if x or y])
     ways = ways[np.argsort(np.abs(ways).sum(axis=1), kind="stable")]
-    taken, sizes = points, np.full(points.shape, _POINT)
-    for point, box in zip(points, boxes, strict=True):
-        places = point + ways * (box + _POINT) / 2 * 1.05
-        covered = (np.abs(places[:, None] - taken) < (box + sizes) / 2).all(axis=2).sum(axis=1)
-        is_outside = (np.abs(places - 0.5) > 0.52 - box / 2).any(axis=1)
-        taken, sizes = (
-            np.vstack([taken, places[np.argmin(covered + is_outside)]]),
-            np.vstack([sizes, box]),
+    others, centres = np.reshape(taken, (-1, 2, 2)), np.full(points.shape, np.nan)
+    for row, (point, box) in enumerate(zip(points, boxes, strict=True)):
+        places = np.clip(point + ways * (box + _POINT) / 2, box / 2, extent - box / 2)
+        low, high = places - box / 2, places + box / 2
+        is_clear = (
+            ((low[:, None] >= others[:, 1]) | (high[:, None] <= others[:, 0]))
+            .any(axis=2)
+            .all(axis=1)
         )
-    return taken[len(points) :]
+        covered = (
+            (np.abs(places[:, None] - points) < (box + _POINT) / 2 - 0.5).all(axis=2).sum(axis=1)
+        )
+        if is_clear.any():
+            best = np.argmin(np.where(is_clear, covered, np.inf))
+            centres[row], others = places[best], np.r_[others, [[low[best], high[best]]]]
+    return centres
 
 
 def jitter(count: int) -> Floats:

@@ -8,20 +8,20 @@ import numpy as np
 from setwise.base.options import LEVEL
 from setwise.output.figures import Components, Courses, Depths, Volcano
 from setwise.output.plots import style
-from setwise.output.plots.style import Canvas
+from setwise.output.plots.canvas import Canvas
 
 _MOST_SAMPLES_NAMED, _GENES_NAMED, _MOST_KEYS = 24, 10, 16
 
 
 def components(figure: Components, canvas: Canvas) -> Any:
-    ax, points = style.axes(canvas, 6.4, 4.8), figure.points
+    ax, points = canvas.axes(6.4, 4.2), figure.points
     x, y, labels, classes = points["pc1"], points["pc2"], points["label"], figure.classes
     if figure.colour_by is not None:
         labels = figure.colours[figure.colour_by]
         classes = sorted(set(labels))
     if labels.dtype.kind == "f":
         dots = ax.scatter(x, y, 36, c=labels, cmap=style.SEQUENTIAL)
-        style.colour_bar(ax, dots, figure.colour_by or "The trait")
+        canvas.colour_bar(dots, figure.colour_by or "The trait")
     else:
         by_class = ((name, points[labels == name]) for name in classes)
         looks = zip(by_class, cycle(style.PALETTE), cycle("os^DvP"), strict=False)
@@ -33,15 +33,15 @@ def components(figure: Components, canvas: Canvas) -> Any:
             for (name, own), colour, mark in looks
         ]
         if len(keys) <= _MOST_KEYS:
-            style.legend(ax, keys, "beside", heading=figure.colour_by)
+            canvas.legend(keys, "beside", heading=figure.colour_by)
     ax.margins(0.12)
     if len(points) <= _MOST_SAMPLES_NAMED:
-        style.name_points(ax, list(points.index), x, y)
+        canvas.name_points(list(points.index), x, y)
     first, second = (
         f"PC{place + 1} ({share:.0%} of the variance)" for place, share in enumerate(figure.shares)
     )
     ax.set(xlabel=first, ylabel=second)
-    style.title(ax, figure.title)
+    canvas.title(figure.title)
     return ax
 
 
@@ -50,24 +50,29 @@ def depths(figure: Depths, canvas: Canvas) -> Any:
     from matplotlib.ticker import EngFormatter
 
     samples = figure.samples
-    ax, places = style.axes(canvas), np.arange(len(samples))
+    ax, places = canvas.axes(), np.arange(len(samples))
     palette = dict(zip(figure.classes, cycle(style.PALETTE), strict=False))
     colours = [palette.get(label, style.GREY) for label in samples["label"]]
     ax.bar(places, samples["amount"], 0.8, color=colours)
     is_flagged = (samples["flag"] != "").to_numpy()
-    names = samples.index + np.where(is_flagged, " (" + samples["flag"] + ")", "")
-    is_named = is_flagged | (len(samples) <= _MOST_SAMPLES_NAMED)
-    style.name_columns(ax, places[is_named], names[is_named])
+    canvas.name_columns(samples.index, "sample")
+    canvas.name_points(
+        samples.index[is_flagged] + " (" + samples["flag"][is_flagged] + ")",
+        places[is_flagged],
+        samples["amount"][is_flagged],
+        2,
+    )
+    ax.margins(y=0.05 + 0.1 * is_flagged.any())
     ax.yaxis.set_major_formatter(EngFormatter(sep=""))
     ax.set(ylabel=figure.name, xlim=(-0.6, len(samples) - 0.4))
     if 0 < len(palette) <= _MOST_KEYS:
-        style.legend(ax, [(name, Patch(color=own)) for name, own in palette.items()], columns=4)
+        canvas.legend([(name, Patch(color=own)) for name, own in palette.items()])
     return ax
 
 
 def courses(figure: Courses, canvas: Canvas) -> Any:
     """A line is dashed where its set is not significant."""
-    ax, changes = style.axes(canvas, 7.2, 4.8), figure.changes
+    ax, changes = canvas.axes(7.2, 4.2), figure.changes
     places, keys = np.arange(changes.shape[1]), []
     looks = zip(
         changes.iterrows(), figure.significance, cycle(style.PALETTE), cycle("os^Dv"), strict=False
@@ -77,17 +82,18 @@ def courses(figure: Courses, canvas: Canvas) -> Any:
         [line] = ax.plot(places, course.to_numpy(float), mark + dash, color=colour, ms=4, lw=1.2)
         keys.append((name, line))
     ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
-    style.name_columns(ax, places, changes.columns)
-    ax.set_ylabel(f"Mean log2 fold change from {style.label(changes.columns[0], 20, 1)}")
+    canvas.name_columns(changes.columns)
+    ax.set_xlim(-0.3, len(places) - 0.7)
+    ax.set_ylabel(f"Mean log2 fold change from {changes.columns[0]}")
     if (figure.significance >= LEVEL).any():
         ax.set_xlabel(f"Dashed: adjusted p ≥ {LEVEL}")
     order = np.argsort(-changes.iloc[:, -1].to_numpy(float), kind="stable")
-    style.legend(ax, [keys[place] for place in order], "beside")
+    canvas.legend([keys[place] for place in order], "beside")
     return ax
 
 
 def volcano(figure: Volcano, canvas: Canvas) -> Any:
-    ax, genes = style.axes(canvas, 6.4, 5), figure.genes
+    ax, genes = canvas.axes(6.4, 4.2), figure.genes
     x, y = genes["log_fold_change"], -np.log10(genes["p_value"])
     is_changed = (genes["p_adjusted"] < LEVEL).to_numpy()
     is_lit = is_changed if figure.is_member is None else figure.is_member
@@ -109,14 +115,14 @@ def volcano(figure: Volcano, canvas: Canvas) -> Any:
         dots.set(markersize=9 if few else 4, rasterized=not few)
         keys.append((f"{chosen.sum():,} {words}", dots))
     if is_changed.any():
-        line = ax.axhline(y[is_changed].min(), color=style.INK, linewidth=0.8, linestyle=":")
+        line = ax.axhline(y[is_changed].min(), **style.DOTTED)
         keys.append((f"adjusted p = {LEVEL}", line))
     ax.margins(0.08)
     named = np.flatnonzero(is_lit if is_lit.any() else ~is_lit)[:_GENES_NAMED]
-    style.name_points(
-        ax, list(np.asarray(genes.get("symbol", genes.index))[named]), x.iloc[named], y.iloc[named]
+    canvas.name_points(
+        list(np.asarray(genes.get("symbol", genes.index))[named]), x.iloc[named], y.iloc[named]
     )
     ax.set(xlabel=figure.change_name, ylabel="−log10 p")
-    style.title(ax, figure.title, pad=24)
-    style.legend(ax, keys, "above left", columns=3)
+    canvas.title(figure.title)
+    canvas.legend(keys)
     return ax

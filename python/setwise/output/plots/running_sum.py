@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from setwise.base.arrays import Floats, thinning_step
-from setwise.output.figures import Directions, RunningSums
+from setwise.output.figures import RunningSums
 from setwise.output.plots import style
-from setwise.output.plots.style import Canvas
+from setwise.output.plots.canvas import Canvas
 
 
 def running_sums(figure: RunningSums, canvas: Canvas) -> Any:
     """The curves, under them a band of each one's members, and last a strip of the scores."""
+    from matplotlib.ticker import MaxNLocator
+
     curves = figure.curves
-    ax = style.axes(canvas, height=4.0 + 0.2 * len(curves))
+    ax = canvas.axes(height=3.2 + 0.2 * len(curves))
     heights = np.concatenate([curve.heights for curve in curves.values()])
     low, high = heights.min(), heights.max()
     span = high - low or 1
@@ -31,14 +33,14 @@ def running_sums(figure: RunningSums, canvas: Canvas) -> Any:
     _draw_strip(ax, figure.scores, bottom, bottom + 0.55 * band)
     ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
     ax.set(xlim=(0, len(figure.scores)), ylim=(bottom, high + 0.06 * span))
-    ticks = ax.get_yticks()
+    ticks = np.array(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high))
     ax.set_yticks(ticks[(low - 0.3 * band <= ticks) & (ticks <= high + 0.05 * span)])
-    ax.set(xlabel="Rank of the gene", ylabel="Running sum")
-    _name_ends(ax, figure.directions)
+    first, last = figure.directions
+    ax.set(xlabel=f"Rank of the gene (left: {first}; right: {last})", ylabel="Running sum")
     if len(curves) == 1:
-        style.title(ax, next(iter(curves)), style.label(figure.caption, 66))
+        canvas.title(next(iter(curves)), figure.caption)
     else:
-        style.legend(ax, keys, "above left", columns=2)
+        canvas.legend(keys)
     return ax
 
 
@@ -47,17 +49,3 @@ def _draw_strip(ax: Any, scores: Floats, bottom: float, top: float) -> None:
     shades = np.clip(scores[:: thinning_step(len(scores), 1000)], -limit, limit) / limit
     extent = (0, len(scores), bottom, top)
     ax.imshow(shades[None], cmap=style.DIVERGING, vmin=-1, vmax=1, extent=extent, aspect="auto")
-
-
-def _name_ends(ax: Any, directions: Directions) -> None:
-    for x, text, align in [(0, f"← {directions.up}", "left"), (1, f"{directions.down} →", "right")]:
-        ax.annotate(
-            style.label(text, 34),
-            xy=(x, 0),
-            xycoords="axes fraction",
-            xytext=(0, -22),
-            textcoords="offset points",
-            ha=align,
-            va="top",
-            fontsize=style.SMALL,
-        )

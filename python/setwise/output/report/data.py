@@ -15,7 +15,7 @@ from setwise import _core
 from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.output.figures import Components, Volcano
-from setwise.output.report.headings import HEADINGS, heading_of
+from setwise.output.headings import HEADINGS, heading_of
 from setwise.output.summary import SampleView, SetView, Summary, Walks
 
 _MOST_ROWS = 20_000
@@ -63,7 +63,7 @@ def _fitting(table: pd.DataFrame) -> pd.DataFrame:
 
 def _for_readers(flat: pd.DataFrame, rows: pd.Index, view: SetView) -> tuple[pd.DataFrame, int]:
     """The table with the few columns that a reader needs in front, and their number."""
-    flat = flat.drop(columns=["peak", "higher_in"], errors="ignore")
+    flat = flat.drop(columns=["peak", "higher_in", "lower_in"], errors="ignore")
     flat["label"] = [view.labels[name] for name in flat["set"].tolist()]
     if "description" in flat and flat["description"].equals(flat["label"]):
         del flat["description"]

@@ -9,9 +9,9 @@ from importlib.resources import files
 from setwise.base.options import LEVEL
 from setwise.base.paths import PathLike
 from setwise.formats import writing
+from setwise.output.headings import heading_of
 from setwise.output.plots import as_pngs
 from setwise.output.report.data import pack
-from setwise.output.report.headings import heading_of
 from setwise.output.summary import SetView, Summary
 
 _SCRIPTS = "base.js", "walk.js", "charts.js", "samples.js", "page.js"

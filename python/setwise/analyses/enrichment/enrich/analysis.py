@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Literal, Unpack
+from typing import Annotated, Any, Literal, Unpack
 
 import pandas as pd
 
@@ -17,17 +17,21 @@ from setwise.analyses.quality.views import remarks_of
 from setwise.base import options
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import OptionError
+from setwise.base.notes import Notes
 from setwise.data.comparison import Comparison
 from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.arguments import Name
 from setwise.inputs.cells.by_donor import Studies, pooled_studies
 from setwise.inputs.comparisons import modelled
+from setwise.inputs.options import InputOptions
 from setwise.inputs.references import as_reference
+from setwise.inputs.samples import contrast_files
+from setwise.inputs.samples.contrast_files import Plan
 from setwise.inputs.samples.contrasts import ANY
 from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.inputs.sets.matching import match_sets
-from setwise.inputs.study import ExpressionOrStudy
+from setwise.inputs.study import ExpressionOrStudy, Study
 from setwise.results import naming
 
 Contrasts = Annotated[
@@ -35,13 +39,14 @@ Contrasts = Annotated[
     | Sequence[tuple[Name, Name]]
     | Mapping[str, Mapping[Name, float]]
     | Literal["any"]
+    | arguments.TableLike
     | None,
     Help(
         "What to compare: (a, b), where positive means higher in a; a list of such pairs;"
         ' ("each", b); "any", for any change among the classes; or {name: {class: weight}}, as for'
-        " an interaction. Two classes need none.",
+        " an interaction. Or nf-core's table of contrasts. Two classes need none.",
         command="Positive scores mean higher in A. Give it once for each contrast. A may be 'each'."
-        " The one word 'any' tests for any change among the classes.",
+        " One word is nf-core's file of contrasts, or 'any' for any change among the classes.",
         repeats=True,
     ),
 ]
@@ -123,6 +128,11 @@ def enrich(
     'AML'
     """
     labels, sets = labels_and_sets(expression, labels, sets)
+    plans = (
+        contrast_files.read_plans(contrast, Notes()) if contrast_files.is_table(contrast) else []
+    )
+    if plans and not isinstance(expression, Study):
+        reading["label_column"] = list(dict.fromkeys(plan.variable for plan in plans))
     call = Call(sets, **reading)
     source, reference = as_reference(correlation, ("atlas", "samples", "none"), call.notes)
     if by is not None and not replicates:
@@ -177,14 +187,20 @@ def enrich(
                 name: Part(tested[place], genes.table(place, symbols), genes.one_class_only[place])
                 for place, name in enumerate(genes.contrasts)
             }
+        parts = {
+            name: Part(own, *map(call.with_own_ids, tables))
+            for name, (own, *tables) in parts.items()
+        }
         return StudyOutcome(study, settings, genes.ids, matched, parts)
 
     with Work(threads, progress, executor) as work:
         if not replicates:
             given = call.study(expression, labels, blocks, covariates)
-            studies: Studies = {None: partial(modelled, given, contrast, call.options)}
+            studies: Studies = {None: partial(_comparisons, given, contrast, plans, call.options)}
             pooled = pd.DataFrame()
         else:
+            if plans:
+                contrast, covariates = _as_options(plans, covariates)
             of_cells = expression, labels, contrast, blocks, covariates, call.options
             studies, pooled = pooled_studies(
                 *of_cells, replicates, by, min_cells, work.runner, call.notes
@@ -219,12 +235,43 @@ def enrich(
     )
 
 
+def _comparisons(
+    study: Study, contrast: object, plans: list[Plan], reading: InputOptions
+) -> list[Comparison]:
+    asked: list[tuple[Study, object]] = [(plan.applied_to(study), plan.contrasts) for plan in plans]
+    comparisons = [
+        one
+        for own, contrasts in asked or [(study, contrast)]
+        for one in modelled(own, contrasts, reading)
+    ]
+    for one in comparisons if len(comparisons) > 1 else ():
+        names = "; ".join(contrast.name for contrast in one.phenotype.contrasts)
+        if terms := [*filter(None, [one.design.block_name]), *one.design.covariate_names]:
+            one.notes.method(f"The model for {names} was adjusted for {', '.join(terms)}.")
+    return comparisons
+
+
+def _as_options(plans: list[Plan], covariates: Any) -> tuple[Any, Any]:
+    """The contrasts and covariates, for columns that are first added up by their class."""
+    plan = plans[0]
+    if len(plans) > 1 or plan.excluded[0] or (plan.blocking and covariates is not None):
+        raise OptionError(
+            "contrast",
+            "must have one variable and one blocking, with no exclusions or further covariates, to"
+            " go with replicates=. Add the columns up with pseudobulk first.",
+        )
+    return plan.contrasts, list(plan.blocking) or covariates
+
+
 def _settings_of(outcomes: list[StudyOutcome], coverage: float) -> EnrichSettings:
-    """Those of one study's comparisons, as one."""
+    """Those of one study's comparisons, with the terms that all their models have."""
     each = [outcome.settings for outcome in outcomes]
     return replace(
         each[0],
         contrast={name: own for one in each for name, own in (one.contrast or {}).items()} or None,
-        blocks=next((one.blocks for one in each if one.blocks), None),
+        blocks=each[0].blocks if len({one.blocks for one in each}) == 1 else None,
+        covariates=[
+            name for name in each[0].covariates if all(name in one.covariates for one in each)
+        ],
         coverage=coverage,
     )

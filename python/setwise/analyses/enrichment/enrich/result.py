@@ -22,13 +22,12 @@ from setwise.output.figures import Courses, Directions, Figure, Volcano
 from setwise.output.summary import Figures, SampleView, SetView
 from setwise.results.result import RowName, directions_of
 from setwise.results.schema import Columns, result_schema
-from setwise.results.set_figures import SetFigures
 from setwise.results.set_result import Rerun, group_name, set_name
 
 COLUMNS = "size es nes p_value p_adjusted p_independent inflation higher_in leading_edge"
 #: What the outer level of a table of several groups is called.
 CONTRAST, CELL_TYPE = "contrast", "cell_type"
-_COURSES = 12
+_COURSES = 10
 
 
 def group_of(cell_type: str | None, contrast: str, contrasts: int) -> str:
@@ -165,12 +164,6 @@ class EnrichResult(SampledResult):
     def finding(self) -> str:
         sentences = [*views.remarks_of(self.samples), super().finding]
         is_called = self.table["p_adjusted"] < LEVEL
-        if len(self.group_names) > 1:
-            calls = is_called.groupby(level=0, sort=False).sum()
-            by_contrast = ", ".join(f"{name} ({count:,})" for name, count in calls.items())
-            sentences.append(
-                f"Significant sets by {self._group_axis.replace('_', ' ')}: {by_contrast}."
-            )
         changed = self.genes.index[self.genes["p_adjusted"] < LEVEL].unique(-1)
         if len(changed) and not is_called.any():
             sentences.append(
@@ -231,6 +224,11 @@ class EnrichResult(SampledResult):
 
     def _volcano(self, group: str | None, sets: Sequence[str] = ()) -> Volcano:
         genes = self.genes if group is None else self.genes.loc[group]
+        if "symbol" in genes and not genes.index[:50].isin(self.ranking.index).all():
+            # The data's own symbols met the sets.
+            genes = genes.set_axis(
+                pd.Index(genes["symbol"].where(~genes.index.isin(self.ranking.index), genes.index))
+            )
         title, is_member = f"The genes of {group or self._subject or 'the trait'}", None
         if sets:
             is_member = genes.index.isin(self.sets.indexed.named(sets).member_genes)
@@ -253,7 +251,9 @@ class EnrichResult(SampledResult):
             return figures
         del figures["running_sum"]
         return {
-            "course": lambda: self._courses(SetFigures(self._rows, top).leading(_COURSES))
+            "course": lambda: self._courses(
+                self._rows.table.iloc[self._set_figures(top).leading(_COURSES)]
+            )
         } | figures
 
     def _courses(self, rows: pd.DataFrame) -> Courses:

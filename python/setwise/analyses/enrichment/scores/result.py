@@ -186,11 +186,12 @@ class SampleScores(Result):
         return pd.concat([self.names.filter(["description"]), shown], axis=1)
 
     def figures(self, top: int | None = None) -> Figures:
-        figures: Figures = {
-            "heat_map": lambda: self._heat_map(
-                self._most_varied(top or _SETS_PLOTTED), "The sets that vary most"
-            )
-        }
+        def heat_map() -> HeatMap:
+            rows = self._most_varied(top or _SETS_PLOTTED)
+            share = f"The {len(rows)} of {len(self.table):,} sets that vary most"
+            return self._heat_map(rows, share if len(rows) < len(self.table) else "Scores")
+
+        figures: Figures = {"heat_map": heat_map}
         if self.settings.by:
             figures["box"] = lambda: self._boxes(self._most_varied(1))
         return figures
@@ -208,7 +209,13 @@ class SampleScores(Result):
 
     def _heat_map(self, rows: pd.Index, title: str) -> HeatMap:
         title += f", as means by {self.settings.by}" if self.settings.by else ""
-        return HeatMap(self._labelled(self._overview.loc[rows]), title, clustered=True)
+        return HeatMap(
+            self._labelled(self._overview.loc[rows]),
+            title,
+            clustered=True,
+            noun="set",
+            samples_in_all=None if self.settings.by else self.table.shape[1],
+        )
 
     def _boxes(self, rows: pd.Index) -> Boxes:
         by_group = self._labelled(self.table.loc[rows]).T.groupby(self._groups, observed=True)

@@ -1,9 +1,25 @@
-"""What a report calls each column, and how it explains it."""
+"""What a report or workbook calls each column, and how it explains it."""
 
 HEADINGS: dict[str, tuple[str, str]] = {
     "label": ("Gene set", ""),
-    "set": ("Id", ""),
-    "direction": ("Direction", ""),
+    "name": ("Gene set", "its readable name"),
+    "set": ("Id", "the set's own name in its collection"),
+    "direction": ("Direction", "what the sign of the effect means"),
+    "higher_in": ("Higher in", "the class in which the set's genes are higher"),
+    "lower_in": ("Lower in", "the other class of the set's clearest pair"),
+    "peak": ("Peak", "the place in the ranking at which the running sum is most extreme"),
+    "collection": ("Collection", "where the set is from"),
+    "gene": ("Gene", "its id in the data"),
+    "symbol": ("Symbol", "the gene's short name"),
+    "log_fold_change": ("Fold change (log2)", "1 is a doubling, and −1 a halving"),
+    "t": ("Moderated t", "the gene's change over its standard error"),
+    "F": ("Moderated F", "how clearly the gene differs among the classes"),
+    "mean": ("Mean", "the gene's mean over the samples, in log2"),
+    "theme": ("Theme", "significant sets that the same genes drive, named after one of them"),
+    "sets": ("Sets", "how many the theme has"),
+    "representative": ("Representative", "the set that a theme is named after"),
+    "key_genes": ("Key genes", "those that drive most of a theme's sets"),
+    "members": ("Members", "the ids of a theme's sets"),
     "size": ("Genes", "how many of the set's genes were tested"),
     "p_adjusted": (
         "Adjusted p",

@@ -1,0 +1,31 @@
+# Makes the other files in this folder: Rscript make.R
+suppressMessages({library(edgeR); library(SummarizedExperiment); library(tximport)})
+set.seed(1)
+counts <- matrix(rpois(24, 50), 4, dimnames = list(paste0("id", 1:4), paste0("s", 1:6)))
+sheet <- data.frame(group = factor(rep(c("ko", "wt"), 3)), age = 1:6 + 0.5, row.names = colnames(counts))
+genes <- data.frame(gene_name = c("Actb", "Myc", "Fos", "Jun"), length = 1:4)
+ranges <- GRanges("1", IRanges(1:4, 9, names = rownames(counts)), gene_name = genes$gene_name)
+write.csv(counts, "counts.csv")
+saveRDS(counts, "matrix.rds")
+saveRDS(as.data.frame(counts), "frame.rds", compress = "xz")
+saveRDS(data.frame(gene = rownames(counts), counts, row.names = NULL), "column.rds")
+saveRDS(DGEList(counts, samples = sheet, genes = genes), "dgelist.rds")
+assays <- list(tpm = counts / 7, counts = counts)
+saveRDS(SummarizedExperiment(assays, colData = sheet, rowData = genes), "experiment.rds")
+saveRDS(SummarizedExperiment(assays, colData = sheet, rowRanges = ranges), "ranged.rds")
+saveRDS(list(1, "a"), "other.rds")
+
+transcripts <- data.frame(Name = paste0("tx", 1:12), gene = paste0("G", rep(1:4, 3)))
+estimates <- do.call(rbind, lapply(paste0("s", 1:3), function(sample) {
+  reads <- round(rexp(12, 0.01), 2) * (transcripts$gene != "G4" | sample != "s2")
+  lengths <- round(runif(12, 300, 3000))
+  tpm <- round(1e6 * prop.table(reads / lengths), 3)
+  data.frame(sample, transcripts, Length = lengths + 200, EffectiveLength = lengths, TPM = tpm, NumReads = reads)
+}))
+write.csv(estimates, "transcripts.csv", row.names = FALSE)
+files <- sapply(split(estimates[-c(1, 3)], estimates$sample), function(own) {
+  write.table(own, file <- tempfile(), sep = "\t", quote = FALSE, row.names = FALSE)
+  file
+})
+scaled <- tximport(files, "salmon", tx2gene = transcripts, countsFromAbundance = "lengthScaledTPM", dropInfReps = TRUE)
+write.csv(scaled$counts, "tximport.csv")
