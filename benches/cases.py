@@ -249,6 +249,10 @@ def _readers():
     )
     yield read("Parquet, 60,000 × 100", inputs=(of(data.parquet, 60_000, 100),))
     yield read("xlsx, 10,000 × 50", inputs=(of(data.workbook, 10_000, 50),))
+    for count in (8, 500):
+        yield read(
+            f"{count} files of STAR", inputs=(of(data.star_folder, count),), peer=peers.read_folder
+        )
     yield Case("GO", sw.read_gene_sets, (GO,), peers.read_gene_sets)
     yield Case("42,290 sets", sw.read_gene_sets, (of(data.go_times, 10),), peers.read_gene_sets)
     yield Case("DESeq2", sw.read_ranking, (data.DESEQ2,), peers.read_table)

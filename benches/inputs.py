@@ -265,3 +265,17 @@ def cells(count, scale):
     obs = real.obs.iloc[drawn].set_axis([f"cell{number}" for number in range(count)])
     obs["cell_type"] = pd.Categorical(random.choice(list("ABCDEFGHIJ"), count))
     return anndata.AnnData(real.X[drawn], obs, real.var)
+
+
+def star_folder(count):
+    """Airway's counts drawn again, as STAR writes them for a stranded library."""
+    folder = MADE / f"star_{count}"
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        means, random = sw.read_expression(AIRWAY).mean(axis=1), np.random.default_rng(0)
+        means = pd.concat([pd.Series({"N_unmapped": 1e6}), means])
+        for number in range(count):
+            sense, antisense = random.poisson([means, means / 50])
+            table = pd.DataFrame({1: sense + antisense, 2: antisense, 3: sense}, means.index)
+            table.to_csv(folder / f"s{number}_ReadsPerGene.out.tab", sep="\t", header=False)
+    return folder

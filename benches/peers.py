@@ -337,6 +337,12 @@ def read_table(path, **_):
     return lambda: pd.read_csv(path, sep="\t", engine="pyarrow")
 
 
+def read_folder(path, **_):
+    """pandas"""
+    files = sorted(path.iterdir())
+    return lambda: [pd.read_csv(file, sep="\t", header=None, engine="pyarrow") for file in files]
+
+
 def read_gene_sets(path):
     """GSEApy"""
     plain = Path(tempfile.mkdtemp()) / "sets.gmt"

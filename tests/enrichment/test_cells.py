@@ -200,7 +200,7 @@ def test_adding_scores_replaces_nothing_of_the_users(cells):
         {"G1": GENES[:5], "depth": GENES[5:9], "a/b": GENES[9:]},
         cells.obs["depth"].copy(),
     )
-    scores = sw.score_samples(cells[::-2], sets, method="ulm")
+    scores = sw.score_samples(cells[::-2], sets, method="ulm", min_size=1)
     for _ in range(2):
         with pytest.warns(sw.SetwiseWarning, match="'G1_ulm', 'depth_ulm'"):
             scores.add_to(cells)

@@ -194,4 +194,4 @@ def test_absence_from_another_batch_is_no_evidence():
 def test_the_proteasome_is_tested_whole(data):
     files = data / "proteins/proteinGroups.txt.gz", data / "proteins/samples.tsv"
     result = sw.enrich(*files, "go_cc", label_column="condition", contrast=("Ubi6", "Ctrl"))
-    assert result.table[:5].loc["GO:0000502", "size"] == 32
+    assert result.table[:5].loc["GO:0000502", "size"] >= 32

@@ -144,10 +144,8 @@ def test_every_kind_of_report_opens(show, results):
         assert page.locator("#finding").text_content() == result.finding
         page.locator("tr.row").first.click()
         expect(page.locator("tr.detail")).to_be_visible()
-        assert page.locator("img").count() == len(
-            set(result.figures())
-            - {"themes", "samples", "adjusted_samples", "depths", "correlations", "volcano"}
-        )
+        by_the_page = {"samples", "adjusted_samples", "depths", "correlations", "volcano"}
+        assert page.locator("img").count() == len(set(result.summary().figures) - by_the_page)
 
 
 def test_ten_thousand_sets_fit_ten_megabytes(show, tmp_path):

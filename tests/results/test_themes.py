@@ -75,7 +75,7 @@ def test_real_studies_come_down_to_few_themes(data):
     up = (
         sw.ora(data / "rnaseq/airway_deseq2.csv.gz", "go_bp", correlation="none").themes().loc["up"]
     )
-    assert up.index.str.contains("glucocorticoid").any()
+    assert up.index[:3].str.contains("hormone").any()
 
 
 def test_one_contrast_of_several_speaks_of_itself_alone():

@@ -11,7 +11,7 @@ import pandas as pd
 from setwise.base.arrays import Ids, Integers
 
 Species = Literal["human", "mouse"]
-Scheme = Literal["symbol", "entrez", "ensembl"]
+Scheme = Literal["symbol", "entrez", "ensembl", "uniprot"]
 
 _FOLDER = files("setwise.annotation") / "bundled"
 
@@ -28,8 +28,13 @@ def as_text(values: Any) -> Ids:
     return values.cast("string").to_numpy(zero_copy_only=False)
 
 
+def releases() -> dict[str, str]:
+    """By table."""
+    return json.loads((_FOLDER / "releases.json").read_bytes())
+
+
 def release(table: str) -> str:
-    return json.loads((_FOLDER / "releases.json").read_bytes())[table]
+    return releases()[table]
 
 
 @cache

@@ -12,9 +12,12 @@ from setwise.base.arrays import Ids, Integers, thinning_step
 from setwise.data import ids
 
 _JUDGED_AT_A_GLANCE, _JUDGED = 200, 2000
+#: UniProt's own pattern, perhaps with an isoform, or as the first of a group of proteins.
+_ACCESSION = r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})([-;].*)?"
 _LOOKS = {
     "human ensembl": r"ENSG\d{11}.*",
     "mouse ensembl": r"ENSMUSG\d{11}.*",
+    "uniprot": _ACCESSION,
     "numbers": r"\d+",
     "capitals": r"[^a-z]*(orf[^a-z]*)?",
     "words": r".*",
@@ -25,7 +28,12 @@ _STAND_IN = re.compile(r"LOC\d+|[A-Z]{1,2}\d{5,6}\.\d+|(RP|CT[A-D])\d*-.*|ENS[A-
 _MOUSE_STAND_IN = re.compile(r"Gm\d+|.*Rik\d*")
 #: Numbered rows and probes seldom get this far, and any long list of Entrez ids does.
 _HIGH_ENTREZ = 100_000
-_SCHEMES_IN_WORDS = {"symbol": "symbols", "entrez": "Entrez ids", "ensembl": "Ensembl ids"}
+_SCHEMES_IN_WORDS = {
+    "symbol": "symbols",
+    "entrez": "Entrez ids",
+    "ensembl": "Ensembl ids",
+    "uniprot": "UniProt accessions",
+}
 
 
 class Kind(NamedTuple):
@@ -39,6 +47,10 @@ class Kind(NamedTuple):
         """Each id's gene in the bundled table, or -1."""
         if self.scheme == "ensembl":
             names = ids.unversioned(names)
+        elif self.scheme == "uniprot":
+            names = ids.rewritten(
+                names, ids.holding(names, "-;"), lambda name: re.split("[-;]", name)[0]
+            )
         found = bundle.genes_with(self.species, self.scheme, names)
         if self.scheme == "symbol":
             found[found < 0] = bundle.genes_with(self.species, "former", names[found < 0])
@@ -75,6 +87,9 @@ def kind_of(names: Ids) -> Kind | None:
     look, some = look_of(names), names[:: thinning_step(len(names), _JUDGED)]
     if look.endswith("ensembl"):
         return Kind("human" if look == "human ensembl" else "mouse", "ensembl")
+    if look == "uniprot":
+        kind = Kind("human", "uniprot")
+        return kind if 2 * (kind.genes(some) >= 0).sum() > len(some) else None
     if look == "numbers":
         candidates = Kind("human", "entrez"), Kind("mouse", "entrez")
         return next((kind for kind in candidates if _are_entrez_ids(some, kind)), None)
@@ -108,7 +123,7 @@ def _are_a_rats(names: Ids) -> bool:
 
 
 def symbols_by_id(names: Ids) -> dict[str, str]:
-    """For Entrez or Ensembl ids. Two with one symbol keep their ids, so that each leads back."""
+    """For ids that are no symbols. Two with one symbol keep their ids, so that each leads back."""
     kind = None if look_of(names) in ("capitals", "words") else kind_of(names)
     if kind is None:
         return {}

@@ -114,7 +114,7 @@ def find_renamed(known: Ids, wanted: Ids, among: Ids) -> Integers:
 def one_id_for_each_gene(names: Ids, values: Floats | None) -> Ids:
     """Where several ids are one gene's, all become the one whose row has the largest `values`."""
     kind = kind_of(names)
-    if kind is None or kind.scheme != "ensembl":
+    if kind is None or kind.scheme not in ("ensembl", "uniprot"):
         return names
     genes = kind.genes(names)
     repeated = np.flatnonzero(pd.Index(genes).duplicated(keep=False) & (genes >= 0))

@@ -51,7 +51,8 @@ Labels = Annotated[
 _SETS = Help(
     "The gene sets: the name of a `collection`, a path, several of those, `GeneSets`, a dict or a"
     " long DataFrame.",
-    command="One or more files of gene sets, or of hallmark, reactome, go_bp, go_cc and go_mf.",
+    command="One or more files of gene sets, or of hallmark, reactome, wikipathways,"
+    " go_bp, go_cc, go_mf, progeny and cell_types.",
     repeats=True,
 )
 Sets = Annotated[SetsLike, _SETS]

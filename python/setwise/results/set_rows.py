@@ -19,6 +19,7 @@ from setwise.results import naming
 
 #: On GO's processes in tumours, this leaves a tenth as many themes, which read as distinct.
 THEME_SIMILARITY = 0.15
+_BRAKE = "negative regulation"
 COLUMNS_IN_WORDS = {
     "es": "ES",
     "nes": "NES",
@@ -105,7 +106,10 @@ class SetRows:
     def _merit(self) -> Floats:
         """A sure set counts for more, and so does a specific one, which its drivers fill."""
         sureness = 1e-9 - np.log(np.maximum(self.table["p_value"].to_numpy(), SMALLEST_P))
-        return sureness * np.sqrt(self.drivers.sizes / self.table["size"].to_numpy())
+        merit = sureness * np.sqrt(self.drivers.sizes / self.table["size"].to_numpy())
+        # A process's brakes rise with it, so their name would read as the opposite of the theme.
+        is_brake = [label.startswith(_BRAKE) for label in self.labels(self.sets)]
+        return merit * np.where(is_brake, 1e-6, 1)
 
     def labels(self, sets: Iterable[str]) -> list[str]:
         return naming.labels_of(sets, self.tested.details)

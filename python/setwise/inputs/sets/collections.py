@@ -13,8 +13,9 @@ def collection(
     name: Annotated[
         CollectionName,
         Help(
-            "The hallmarks (hallmark), Reactome's pathways (reactome), or GO's processes (go_bp),"
-            " components (go_cc) or functions (go_mf)."
+            "The hallmarks; the pathways of Reactome or WikiPathways; GO's processes (go_bp),"
+            " components (go_cc) or functions (go_mf); PROGENy's weighted targets of signalling"
+            " pathways; or the markers of cell types."
         ),
     ],
     *,

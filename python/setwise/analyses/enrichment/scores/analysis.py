@@ -11,6 +11,7 @@ from setwise import _core
 from setwise.analyses.call import Call
 from setwise.analyses.enrichment.scores.result import (
     BY_RANKS,
+    FEW_GENES,
     MANY_SAMPLES,
     By,
     Method,
@@ -35,8 +36,6 @@ from setwise.inputs.cells.blocks import Cells, Use
 from setwise.inputs.expression.single_cells import likely_cell_types
 from setwise.inputs.study import Study
 from setwise.results import naming
-
-_FEW_GENES = 5
 
 
 @public
@@ -66,7 +65,11 @@ def score_samples(
         int, Within(2), Help('For "ucell", the rank past which genes count as unexpressed.')
     ] = 1500,
     by: By = None,
-    min_size: options.MinSize = 1,
+    min_size: Annotated[
+        int | None,
+        Within(1),
+        Help('Leave out sets with fewer genes in the data. The default is 1, or 5 for "ulm".'),
+    ] = None,
     max_size: options.WeightedMaxSize = None,
     threads: options.Threads = None,
     progress: options.Progress = None,
@@ -86,7 +89,7 @@ def score_samples(
     >>> scores = score_samples(example.EXPRESSION, "hallmark", id_map=example.PROBES)
     """
     call = Call(sets, **reading)
-    sizes = call.sizes(min_size, max_size)
+    sizes = call.sizes(min_size or (FEW_GENES if method == "ulm" else 1), max_size)
     source: object = expression
     if isinstance(expression, Study):
         source = replace(call.study(expression, None).rows, annotations=expression.sheet)
@@ -110,11 +113,11 @@ def score_samples(
         matched = call.match(collection, cells.genes[usable], sizes, samples=cells.samples)
         matched = matched.in_order_of(collection)
         given = collection.named(matched.names)
-        is_thin = (matched.sizes < _FEW_GENES) & (matched.sizes < given.sizes)
+        is_thin = (matched.sizes < FEW_GENES) & (matched.sizes < given.sizes)
         if is_thin.any():
             call.notes.append(
                 f"The data lacks genes of {counted(is_thin.sum(), 'set')} whose scores now rest on"
-                f" fewer than {_FEW_GENES}: {listed(matched.names[is_thin])}. See sizes."
+                f" fewer than {FEW_GENES}: {listed(matched.names[is_thin])}. See sizes."
             )
         values = len(matched) * len(cells.samples)
         limits.check("The table of scores", values, limits.DENSE_VALUES, "values")

@@ -46,6 +46,7 @@ _METHODS_IN_WORDS: dict[Method, str] = {
 BY_RANKS = ("ssgsea", "aucell", "ucell")
 #: Past this many, single samples are no longer named.
 MANY_SAMPLES = 200
+FEW_GENES = 5
 _SAMPLES_SHOWN, _SAMPLES_JUDGED, _SETS_PLOTTED, _GROUPS_SHOWN = 40, 2000, 30, 60
 _QUANTILES = 0.05, 0.25, 0.5, 0.75, 0.95
 #: The key of `uns` that lists the columns which `add_to` wrote, and so may replace.
@@ -147,7 +148,9 @@ class SampleScores(Result):
         return rows.set_axis(naming.labels_of(rows.index, details))
 
     def _most_varied(self, count: int) -> pd.Index:
-        return self._overview.std(axis=1).fillna(0).nlargest(count).index
+        """A set of few genes varies most only for want of averaging."""
+        spreads, is_large = self._overview.std(axis=1).fillna(0), self.sizes >= FEW_GENES
+        return (spreads[is_large] if is_large.any() else spreads).nlargest(count).index
 
     @property
     def finding(self) -> str:
