@@ -94,6 +94,21 @@ def test_the_finding_opens_with_a_swap(blocks, other):
     assert result.finding.startswith(f"The samples 's1' and '{other}' may be swapped")
 
 
+def test_a_swap_is_found_under_any_row_of_a_table_of_contrasts():
+    counts, labels = counted(4)
+    sheet = pd.DataFrame({"sex": list("fm") * 4, "drug": labels})
+    rows = {"variable": ["sex", "drug"], "reference": ["f", "b"], "target": ["m", "a"]}
+    swapped = counts.assign(s0=counts["s6"], s6=counts["s0"])
+    with pytest.warns(sw.SetwiseWarning, match="'s0' and 's6' may be swapped"):
+        sw.enrich(swapped, sheet, SETS, contrast=pd.DataFrame(rows))
+
+
+def test_an_empty_library_does_not_make_a_table_of_mostly_silent_genes_look_like_cells():
+    counts, labels = counted(4)
+    silent = pd.DataFrame(0, [f"silent{n}" for n in range(6000)], counts.columns)
+    assert flags(pd.concat([counts, silent]).assign(s1=0), labels) == {"s1": "failed"}
+
+
 def test_two_a_side_have_two_readings_of_a_swap():
     counts, labels = counted(2)
     finding = sw.check_samples(counts.assign(s1=counts["s2"], s2=counts["s1"]), labels).finding

@@ -121,6 +121,14 @@ def test_a_missing_file_is_named(tmp_path):
     assert len(sw.enrich(tmp_path, SHEET["genotype"], SETS, exclude="wt_3").labels) == 7
 
 
+@pytest.mark.parametrize("text", ["Counts.\n", "Counted in\t2026\nby lane\t2\n"])
+def test_a_readme_is_no_sample(text, tmp_path):
+    written(tmp_path)
+    (tmp_path / "README.txt").write_text(text)
+    study = sw.read_study(tmp_path, SHEET, label_column="drug")
+    assert sorted(study.labels.index) == sorted(NAMES)
+
+
 def test_no_output_replaces_a_samples_file(tmp_path):
     path = written(tmp_path)[0]
     with pytest.raises(sw.InputError, match="one of the inputs"):
@@ -151,6 +159,8 @@ def test_transcripts_become_genes_as_in_tximport(tool, tmp_path):
     )
     pairs.to_csv(tmp_path / "tx2gene.tsv", sep="\t", index=False, header=False)
     np.testing.assert_allclose(sw.read_expression(tmp_path), expected)
+    with pytest.raises(sw.InputError, match="Is the map cut off"):
+        sw.read_expression(tmp_path, id_map=pairs[: len(pairs) // 4])
 
 
 @pytest.mark.parametrize("name", ["matrix", "frame", "column", "dgelist", "experiment", "ranged"])
@@ -199,7 +209,7 @@ def test_each_contrast_of_a_file_has_its_own_model(write):
         "share 1 set: of dex (dex_effect: higher in dex; dex_in_ko: higher in dex)"
         in result.finding
     )
-    assert "The model for ko_effect was adjusted for run, drug." in result.methods
+    assert "For ko_effect: The model was adjusted for run, drug." in result.methods
 
 
 @pytest.mark.parametrize(
@@ -209,12 +219,22 @@ def test_each_contrast_of_a_file_has_its_own_model(write):
         ("wt,ko", "wt,", "line 2, column 'target' is empty"),
         ("wt,ko", "wt,KO2", "'KO2', which is no class"),
         ("run;", "lane;", "no column 'lane'"),
-        ("dex_in_ko", "ko_effect", "'ko_effect' is there twice"),
+        ("dex_in_ko", "ko_effect", "'ko_effect' twice"),
+        ("genotype,wt\n", "genotype,WT\n", "excludes 'WT', but the column 'genotype' has"),
     ],
 )
 def test_a_wrong_file_of_contrasts_is_refused(old, new, message, write):
     with pytest.raises(sw.InputError, match=message):
         sw.enrich(COUNTS, SHEET, SETS, contrast=write("contrasts.csv", CONTRASTS.replace(old, new)))
+
+
+def test_numbered_patients_are_blocks_of_a_contrast():
+    counts = pd.DataFrame(_random.poisson(50, (400, 24)), COUNTS.index).add_prefix("s")
+    sheet = pd.DataFrame({"drug": ["a", "b"] * 12, "patient": np.arange(24) // 2}, counts.columns)
+    row = {"variable": "drug", "reference": "a", "target": "b", "blocking": "patient"}
+    assert (
+        sw.enrich(counts, sheet, SETS, contrast=pd.DataFrame([row])).params["blocks"] == "patient"
+    )
 
 
 @pytest.fixture

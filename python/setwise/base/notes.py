@@ -42,10 +42,15 @@ class Notes(list[str]):
     def of_groups(cls, by_group: Mapping[str, Notes]) -> Notes:
         """What holds of every group is said once, and the rest under the group's name."""
         joined, shared = cls(), set.intersection(*map(set, by_group.values()))
+        holders: dict[str, list[str]] = {}
         for group, notes in by_group.items():
             joined.extend(note if note in shared else f"{group}: {note}" for note in notes)
             joined.left_out += notes.left_out
-            joined.methods += notes.methods
+            for sentence in dict.fromkeys(notes.methods):
+                holders.setdefault(sentence, []).append(group)
+        for sentence, groups in holders.items():
+            whose = f"For {'; '.join(groups)}: " * (len(groups) < len(by_group))
+            joined.methods.append(whose + sentence)
         return joined
 
     def append(self, note: str) -> None:

@@ -88,7 +88,9 @@ def are_cells(values: Floats) -> bool:
     some = values[:: thinning_step(values.size, 10 * _JUDGED_VALUES)]
     # Scaling moves a gene's zeros to its lowest value.
     is_zero = some == np.fmin.reduce(some, axis=1, keepdims=True, initial=0)
-    share_of_zeros = is_zero.mean(axis=1)
+    # A library that failed would leave no gene in every sample.
+    detected = len(some) - is_zero.sum(axis=0)
+    share_of_zeros = is_zero[:, detected >= np.median(detected) / 3].mean(axis=1)
     in_each, in_all = 1 - share_of_zeros.mean(), np.mean(share_of_zeros < 0.05)
     # The fewer the columns, the less they must have in common to be taken for cells.
     return bool(

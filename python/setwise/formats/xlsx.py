@@ -111,10 +111,15 @@ def sheet_names(wanted: Iterable[str], reserved: Iterable[str]) -> list[str]:
     for name in wanted:
         stem = re.sub(r"[][:*?/\\'\U00010000-\U0010ffff]", "_", visible(name)).strip() or "_"
         endings = (f" ({number})" * (number > 1) for number in itertools.count(1))
-        options = (stem[: _LONGEST_NAME - len(ending)] + ending for ending in endings)
+        options = (_shortened(stem, _LONGEST_NAME - len(ending)) + ending for ending in endings)
         names.append(next(option for option in options if option.casefold() not in taken))
         taken.add(names[-1].casefold())
     return names
+
+
+def _shortened(name: str, length: int) -> str:
+    """Names that start alike mostly differ at their ends."""
+    return name if len(name) <= length else f"{name[: length - 13]}…{name[-12:]}"
 
 
 def as_bytes(sheets: Mapping[str, Sheet]) -> bytes:

@@ -110,21 +110,34 @@ def as_study(
     is_kept = _kept(rows, options, evidence.samples, notes)
 
     def by_sample(data: Any) -> Any:
-        return data.set_axis(ids.index(rows.samples, "sample"))[is_kept] if len(data) else data
+        return data.set_axis(ids.index(rows.samples, "sample")) if len(data) else data
 
-    kept = (
-        replace(rows, values=rows.values[:, is_kept], samples=rows.samples[is_kept])
-        if options.exclude
-        else rows
-    )
-    return Study(
-        rows=kept,
+    study = Study(
+        rows=rows,
         labels=by_sample(annotations.labels()),
         blocks=None if blocks is None else by_sample(annotations.blocks(blocks)),
         covariates=None if covariates is None else by_sample(annotations.covariates(covariates)),
         sheet=by_sample(annotations.sheet),
         notes=notes,
         options=options,
+    )
+    return of_samples(study, is_kept)
+
+
+def of_samples(study: Study, is_kept: Mask) -> Study:
+    def kept(data: Any) -> Any:
+        return data[is_kept] if data is not None and len(data) else data
+
+    if is_kept.all():
+        return study
+    rows = study.rows
+    return replace(
+        study,
+        rows=replace(rows, values=rows.values[:, is_kept], samples=rows.samples[is_kept]),
+        labels=kept(study.labels),
+        blocks=kept(study.blocks),
+        covariates=kept(study.covariates),
+        sheet=kept(study.sheet),
     )
 
 

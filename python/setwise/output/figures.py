@@ -112,7 +112,7 @@ class SetGrid:
 
 @dataclass(frozen=True)
 class Components:
-    #: By sample: `label pc1 pc2`.
+    #: By sample: `label flag pc1 pc2`.
     points: pd.DataFrame
     shares: tuple[float, float]
     #: In the order of their colours, so that these match those of down and up. None for a trait.

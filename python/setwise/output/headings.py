@@ -57,4 +57,6 @@ HEADINGS: dict[str, tuple[str, str]] = {
 
 
 def heading_of(name: str) -> tuple[str, str]:
+    if name.startswith("in_") and name not in HEADINGS:
+        return f"In {name[3:]}", "the mean log2 fold change from the first class to this one"
     return HEADINGS.get(name, (name.replace("_", " ").capitalize(), ""))

@@ -45,7 +45,7 @@ def render(summary: Summary) -> bytes:
     )
     sheets["legend"] = xlsx.Sheet([["column", "meaning"], *meanings], is_prose=True)
     sheets["notes"] = xlsx.Sheet([["notes"], *([note] for note in summary.notes)], is_prose=True)
-    settings = ([name, str(value)] for name, value in summary.params.items())
+    settings = ([name, str(value)] for name, value in summary.params.items() if value is not None)
     sheets["settings"] = xlsx.Sheet([["setting", "value"], *settings], is_prose=True)
     return xlsx.as_bytes(sheets)
 

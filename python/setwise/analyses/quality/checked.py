@@ -1,6 +1,6 @@
 """What is found of a study's samples, for `check_samples` and `enrich`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -48,6 +48,19 @@ class Checked:
             whole.values[~np.isnan(whole.values).all(axis=1)],
             design,
         )
+
+    @classmethod
+    def under_each(cls, comparisons: list[Comparison]) -> Self:
+        """Drawn under the first one's design, with the flags that any of them raises."""
+        designs = {id(one.of_samples): one for one in comparisons}
+        first, *others = map(cls.of, designs.values())
+        if not others:
+            return first
+        rows = pd.concat([one.table for one in (first, *others)])
+        table = rows[~rows.index.duplicated()].copy()
+        flagged = rows.loc[rows["flag"] != "", ["weight", "flag", "remark"]]
+        table.update(flagged[~flagged.index.duplicated()])
+        return replace(first, table=table)
 
     @classmethod
     def without_model(cls, matrix: Matrix, phenotype: Phenotype, faults: Faults) -> Self:

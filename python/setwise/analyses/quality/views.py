@@ -34,7 +34,9 @@ def view_of(checked: Checked, labels: pd.Series, first: Sequence[str], title: st
     def components(prefix: str, title: str) -> Components:
         own = points[[f"{prefix}pc1", f"{prefix}pc2"]].set_axis(["pc1", "pc2"], axis=1)
         shares = points[f"{prefix}share1"].iloc[0], points[f"{prefix}share2"].iloc[0]
-        return Components(own.assign(label=labels), shares, classes, title, colours)
+        return Components(
+            own.assign(label=labels, flag=table.get("flag", "")), shares, classes, title, colours
+        )
 
     is_adjusted = "adjusted_pc1" in points and points["adjusted_pc1"].notna().all()
     adjusted = (

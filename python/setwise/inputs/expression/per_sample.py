@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -32,14 +33,15 @@ def joined(
     """Of a `folder`'s paths, those that are other kinds of file are passed over."""
     name_of = dict(zip(paths, _names(paths, options.evidence.samples), strict=True))
     paths = [path for path in paths if name_of[path] not in options.excluded]
-    first = next(filter(None, map(sample_files.read, paths)), None)
+    named = dict.fromkeys(path for path in paths if name_of[path] in options.evidence.samples)
+    first = next(filter(None, map(sample_files.read, [*named, *paths])), None)
     if first is None:
         raise InputError(f"{folder or listed(paths)} has no sample's counts from {_TOOLS}.")
     names = ids.clean(first.ids.to_numpy())
     by_gene = None
     if first.tool.of_transcripts:
         id_map = options.id_map or (transcripts.map_beside(folder, notes) if folder else None)
-        by_gene = transcripts.Transcripts.of(names, id_map, first.path, notes)
+        by_gene = transcripts.Transcripts.of(names, first.values[0], id_map, first.path, notes)
     genes = names if by_gene is None else by_gene.genes
     limits.check_matrix("The samples' files", len(genes), len(paths))
 
@@ -51,8 +53,16 @@ def joined(
         values = _in_order_of(first, file)
         return file._replace(ids=None, values=values if by_gene is None else by_gene.summed(values))
 
+    def read_if_meant(path: Path) -> SampleFile | None:
+        """A file that the sheet does not name, such as a README, may be anything."""
+        if not (folder and named) or path in named:
+            return read(path)
+        with suppress(InputError):
+            return read(path)
+        return None
+
     with ThreadPoolExecutor(min(os.process_cpu_count() or 1, 8)) as pool:
-        found = dict(zip(paths, pool.map(read, paths), strict=True))
+        found = dict(zip(paths, pool.map(read_if_meant, paths), strict=True))
     notes.dropped(
         [path.name for path in paths if not found[path]], "file", "with no sample's counts"
     )

@@ -18,6 +18,9 @@ from setwise.data import ids
 from setwise.data.id_map import IdMap
 from setwise.formats.grids import Delimited
 
+#: A map of the coding genes alone loses a smaller share of the reads.
+_MOST_LOST = 1 / 3
+
 
 def map_beside(folder: Path, notes: Notes) -> IdMap | None:
     """nf-core/rnaseq writes one, in older releases with no header."""
@@ -35,7 +38,9 @@ class Transcripts:
     places: Integers
 
     @classmethod
-    def of(cls, names: Ids, id_map: IdMap | None, origin: Path, notes: Notes) -> Self:
+    def of(
+        cls, names: Ids, counts: Floats, id_map: IdMap | None, origin: Path, notes: Notes
+    ) -> Self:
         # GENCODE's names are "transcript|gene|…".
         parts = pd.Series(names, dtype=object).str.split("|", n=2) if "|" in names[0] else None
         if id_map is not None:
@@ -48,6 +53,11 @@ class Transcripts:
                 " as id_map=."
             )
         places, distinct = ids.without_blanks(genes)
+        if (lost := counts[places < 0].sum()) > _MOST_LOST * counts.sum():
+            raise InputError(
+                f"{lost / counts.sum():.0%} of the reads of {origin} are of transcripts with no"
+                " gene in the id map. Is the map cut off, or of another annotation?"
+            )
         return cls(distinct, places + 1)
 
     def summed(self, values: Floats) -> Floats:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+import numpy as np
 import pandas as pd
 
 from setwise.base.errors import InputError, listed
@@ -13,9 +14,9 @@ from setwise.data import ids
 from setwise.formats.grids import Grid, as_pandas
 from setwise.inputs.roles.evidence import interpret
 from setwise.inputs.samples.contrasts import ANY
-from setwise.inputs.samples.design import is_measurement
+from setwise.inputs.samples.design import is_measurement, of_type
 from setwise.inputs.samples.sheets import pick_column, typed
-from setwise.inputs.study import Study
+from setwise.inputs.study import Study, of_samples
 
 _NEEDED = "variable", "reference", "target"
 _OPTIONAL = "id", "blocking", "excludesamplescol", "excludesamplesvalues"
@@ -38,23 +39,35 @@ class Plan:
         def column(name: str) -> pd.Series:
             return typed(pick_column("The sample sheet", study.sheet, name, "contrast"))
 
-        labels, blocks, notes = column(self.variable), study.blocks, Notes(study.notes)
+        name, values = self.excluded
+        notes, is_out = Notes(study.notes), np.zeros(len(study.labels), bool)
+        if name and values:
+            levels = ids.clean(column(name))
+            if unknown := sorted(set(values) - set(levels)):
+                raise InputError(
+                    f"The table of contrasts excludes {listed(unknown)}, but the column {name!r}"
+                    f" has {listed(ids.distinct(levels), 20)}."
+                )
+            is_out = ids.among(levels, values)
+            notes.method(f"The samples whose {name} is {' or '.join(values)} were left out.")
+        labels, blocks = column(self.variable), study.blocks
         covariates = {} if study.covariates is None else dict(study.covariates.items())
         for own in map(column, self.blocking):
-            if blocks is None and not is_measurement(own.dropna()):
+            is_category = _is_category(own.dropna())
+            if blocks is None and is_category:
                 blocks = own
             elif blocks is None or own.name != blocks.name:
-                covariates.setdefault(own.name, own)
-        name, values = self.excluded
-        if name and values:
-            is_out = ids.among(ids.clean(column(name)), values)
-            labels = labels.mask(is_out)
-            notes.method(
-                f"For {'; '.join(self.contrasts)}, the samples whose {name} is"
-                f" {' or '.join(values)} were left out."
-            )
+                covariates.setdefault(own.name, of_type(own, "category" if is_category else None))
         frame = pd.DataFrame(covariates) if covariates else None
-        return replace(study, labels=labels, blocks=blocks, covariates=frame, notes=notes)
+        study = replace(study, labels=labels, blocks=blocks, covariates=frame, notes=notes)
+        return of_samples(study, ~is_out)
+
+
+def _is_category(column: pd.Series) -> bool:
+    """What blocks is seldom a measurement: whole numbers that recur are patients or litters."""
+    if not is_measurement(column):
+        return True
+    return bool((column % 1 == 0).all() and column.duplicated(keep=False).mean() > 0.8)
 
 
 def is_table(contrast: object) -> bool:
@@ -82,7 +95,7 @@ def _plans(grid: Grid, _: Notes) -> list[Plan]:
             raise InputError(f"{table.place(row, table.keys.index(key))} is empty.")
     rows["id"] = rows["id"].mask(rows["id"] == "", rows["target"] + " vs " + rows["reference"])
     if len(twice := rows["id"][rows["id"].duplicated()]):
-        raise InputError(f"In {table.origin}, the contrast {listed(twice)} is there twice.")
+        raise InputError(f"{table.origin} has the contrast {listed(twice)} twice.")
 
     def model_of(row: dict[str, str]) -> tuple[str, tuple[str, ...], tuple[str, tuple[str, ...]]]:
         excluded = row["excludesamplescol"], _parts(row["excludesamplesvalues"], ";")

@@ -4,6 +4,7 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from setwise.base.options import LEVEL
 from setwise.output.figures import Components, Courses, Depths, Volcano
@@ -35,8 +36,10 @@ def components(figure: Components, canvas: Canvas) -> Any:
         if len(keys) <= _MOST_KEYS:
             canvas.legend(keys, "beside", heading=figure.colour_by)
     ax.margins(0.12)
-    if len(points) <= _MOST_SAMPLES_NAMED:
-        canvas.name_points(list(points.index), x, y)
+    is_flagged = (points["flag"] != "").to_numpy()
+    named = np.argsort(~is_flagged, kind="stable")
+    named = named if len(points) <= _MOST_SAMPLES_NAMED else named[: is_flagged.sum()]
+    canvas.name_points(_with_flags(points)[named], x.iloc[named], y.iloc[named], 2)
     first, second = (
         f"PC{place + 1} ({share:.0%} of the variance)" for place, share in enumerate(figure.shares)
     )
@@ -45,26 +48,37 @@ def components(figure: Components, canvas: Canvas) -> Any:
     return ax
 
 
+def _with_flags(samples: pd.DataFrame) -> pd.Index:
+    return (
+        samples.index + (" (" + samples["flag"] + ")").where(samples["flag"] != "", "").to_numpy()
+    )
+
+
 def depths(figure: Depths, canvas: Canvas) -> Any:
     from matplotlib.patches import Patch
     from matplotlib.ticker import EngFormatter
 
     samples = figure.samples
-    ax, places = canvas.axes(), np.arange(len(samples))
+    places, names, amounts = np.arange(len(samples)), _with_flags(samples), samples["amount"]
     palette = dict(zip(figure.classes, cycle(style.PALETTE), strict=False))
     colours = [palette.get(label, style.GREY) for label in samples["label"]]
-    ax.bar(places, samples["amount"], 0.8, color=colours)
-    is_flagged = (samples["flag"] != "").to_numpy()
-    canvas.name_columns(samples.index, "sample")
-    canvas.name_points(
-        samples.index[is_flagged] + " (" + samples["flag"][is_flagged] + ")",
-        places[is_flagged],
-        samples["amount"][is_flagged],
-        2,
-    )
-    ax.margins(y=0.05 + 0.1 * is_flagged.any())
-    ax.yaxis.set_major_formatter(EngFormatter(sep=""))
-    ax.set(ylabel=figure.name, xlim=(-0.6, len(samples) - 0.4))
+    if len(samples) <= min(2 * _MOST_SAMPLES_NAMED, canvas.lines):
+        ax = canvas.row_axes(list(names), 0.18, 6.4)
+        ax.barh(places, amounts, 0.8, color=colours)
+        axis = ax.xaxis
+    else:
+        ax, is_flagged = canvas.axes(), (samples["flag"] != "").to_numpy()
+        ax.bar(places, amounts, 0.8, color=colours)
+        canvas.name_columns(samples.index, "sample")
+        # The names stand above all the bars, with a line down to their own.
+        ax.vlines(places[is_flagged], amounts[is_flagged], 1.1 * amounts.max(), **style.DOTTED)
+        tops = np.full(is_flagged.sum(), 1.1 * amounts.max())
+        canvas.name_points(names[is_flagged], places[is_flagged], tops, 2)
+        ax.margins(y=0.05 + 0.25 * is_flagged.any())
+        ax.set_xlim(-0.6, len(samples) - 0.4)
+        axis = ax.yaxis
+    axis.set_major_formatter(EngFormatter(sep=""))
+    axis.set_label_text(figure.name)
     if 0 < len(palette) <= _MOST_KEYS:
         canvas.legend([(name, Patch(color=own)) for name, own in palette.items()])
     return ax

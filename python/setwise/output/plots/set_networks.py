@@ -32,7 +32,8 @@ def enrichment_map(figure: EnrichmentMap, canvas: Canvas) -> Any:
     texts = np.array([[font.width(name), font.line * (1 + name.count("\n"))] for name in names])
     boxes = np.column_stack([np.maximum(2 * radii, texts[:, 0]), 2 * radii + texts[:, 1]])
     boxes += _MARGIN * font.size
-    needed = (layout.shelved(boxes, canvas.width_for(_WIDTH) - 8)[:, 1] + boxes[:, 1]).max()
+    widest = canvas.width_for(_WIDTH) - 8
+    needed = (layout.shelved(boxes, widest)[:, 1] + boxes[:, 1]).max()
     ax = canvas.axes(_WIDTH, (needed + 2) / 9 / font.size, of_rows=True)
     ax.set_axis_off()
     colours = np.array(style.row_colours(figure.top))
@@ -43,7 +44,7 @@ def enrichment_map(figure: EnrichmentMap, canvas: Canvas) -> Any:
         return share if count < figure.themes_in_all else whole
 
     def draw() -> None:
-        width, height = canvas.extent
+        width, height = min(canvas.extent[0], widest), canvas.extent[1]
         corners = layout.shelved(boxes, width)
         fits = np.cumprod(corners[:, 1] + boxes[:, 1] <= height + _MARGIN * font.size)
         count = max(int(fits.sum()), 1) if canvas.has_height else len(names)

@@ -33,7 +33,8 @@ function pressable(row, action) {
 function makeRow(row) {
   const cells = shownColumns().map((column) => {
     const isSure = data.names[column] === view?.significance && columns[column][row] < view.level;
-    return make("td", { class: isText[column] ? "text" : isSure ? "sure" : "" }, format(columns[column][row]));
+    const text = format(columns[column][row]);
+    return make("td", { class: isText[column] ? `text${text.length > 80 ? " long" : ""}` : isSure ? "sure" : "" }, text);
   });
   const element = make("tr", { class: "row", "aria-expanded": false }, ...cells);
   return pressable(element, () => {

@@ -32,14 +32,18 @@ function drawDepths({ name, places, flags, ...given }, names, { colours, keys })
   const amounts = numbers(given.amounts);
   const unit = amounts.some((amount) => amount >= 1e6) ? 1e6 : 1e3;
   const heights = amounts.map((amount) => amount / unit);
-  const yName = `${name}, in ${unit === 1e6 ? "millions" : "thousands"}`;
-  const { x, y, svg, caption, figure } = chart(name, [1, places.length], [0, ...heights], "Samples, class by class", yName);
-  const width = Math.min(0.8 * (x(2) - x(1)), 40);
-  const nameOf = (i) => names[places[i]] + (flags[i] && ` (${flags[i]})`);
-  caption.append(...keys());
-  svg.append(...places.map((place, i) => box(x(i + 1) - width / 2, y(heights[i]), width, y(0) - y(heights[i]), colours[place], nameOf(i))));
-  const named = [...places.keys()].filter((i) => flags[i] || places.length <= 12).toSorted((a, b) => !flags[a] - !flags[b]);
-  namePoints(svg, named.map((i) => [x(i + 1), y(heights[i]), nameOf(i)]));
+  const [side, left] = [Math.min((HEIGHT - TOP - BOTTOM) / places.length, 28), WIDTH - HEIGHT + 20];
+  const x = scale([0, ...heights], left - 20, WIDTH - RIGHT);
+  const bottom = TOP + side * places.length;
+  const svg = make("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": name });
+  places.forEach((place, i) => {
+    const [top, text] = [TOP + i * side, names[place] + (flags[i] && ` (${flags[i]})`)];
+    svg.append(box(x(0), top, x(heights[i]) - x(0), 0.8 * side, colours[place], text));
+    if (flags[i] || places.length <= MOST_NAMED) svg.append(words(x(0) - 4, top + 0.4 * side + 4, text.slice(-28), { "text-anchor": "end" }));
+  });
+  svg.append(...x.ticks.map((tick) => words(x(tick), bottom + 15, String(tick))));
+  svg.append(words((left + WIDTH) / 2, bottom + 34, `${name}, in ${unit === 1e6 ? "millions" : "thousands"}`));
+  const figure = make("figure", {}, make("figcaption", {}, make("b", {}, name), " ", ...keys()), svg);
   figure.classList.add("depths");
   return figure;
 }

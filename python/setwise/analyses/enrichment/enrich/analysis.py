@@ -210,7 +210,8 @@ def enrich(
     call.digests.update(whole.digests)
     call.notes.extend(whole.tested.notes)
     table = whole.tested.table
-    columns = [name for name in [*COLUMNS.split(), "peak", "lower_in"] if name in table]
+    columns = COLUMNS.replace("higher_in", "higher_in lower_in").split()
+    columns = [name for name in [*columns, "peak"] if name in table]
     columns += [name for name in table if name.startswith(any_change.COURSE)]
     samples = whole.checked.table
     if len(pooled):
@@ -245,9 +246,8 @@ def _comparisons(
         for one in modelled(own, contrasts, reading)
     ]
     for one in comparisons if len(comparisons) > 1 else ():
-        names = "; ".join(contrast.name for contrast in one.phenotype.contrasts)
         if terms := [*filter(None, [one.design.block_name]), *one.design.covariate_names]:
-            one.notes.method(f"The model for {names} was adjusted for {', '.join(terms)}.")
+            one.notes.method(f"The model was adjusted for {', '.join(terms)}.")
     return comparisons
 
 

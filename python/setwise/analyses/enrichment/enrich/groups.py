@@ -94,15 +94,18 @@ def joined(outcomes: Outcomes, sets_on: Callable[[Ids], IndexedSets]) -> Joined:
         tested = stacked({name: part.tested for name, part in parts.items()}, axis, sets)
         genes = by_group({name: part.genes for name, part in parts.items()}, axis)
         one_class_only = by_group({name: part.one_class_only for name, part in parts.items()}, axis)
-    firsts = {cell_type: own[0].study for cell_type, own in outcomes.items()}
+    studies = {
+        cell_type: sorted((one.study for one in own), key=lambda one: -len(one.labels))
+        for cell_type, own in outcomes.items()
+    }
     digests = pd.DataFrame([outcome.study.digests for outcome in every])
     return Joined(
         tested._replace(notes=Notes.of_groups(notes)),
         genes,
         one_class_only,
-        pd.concat([study.labels for study in firsts.values()]),
-        pd.concat([study.design_table for study in firsts.values()]),
-        _checked(firsts),
+        pd.concat([own[0].labels for own in studies.values()]),
+        pd.concat([own[0].design_table for own in studies.values()]),
+        _checked(studies),
         {
             str(name): own[0] if len(own) == 1 else digest(ids.array(own))
             for name, own in digests.items()
@@ -110,9 +113,9 @@ def joined(outcomes: Outcomes, sets_on: Callable[[Ids], IndexedSets]) -> Joined:
     )
 
 
-def _checked(studies: dict[str | None, Comparison]) -> Checked:
+def _checked(studies: dict[str | None, list[Comparison]]) -> Checked:
     """Each cell type's samples are judged among themselves."""
-    each = {name: Checked.of(study) for name, study in studies.items()}
+    each = {name: Checked.under_each(own) for name, own in studies.items()}
     if None in each:
         return each[None]
     return Checked(

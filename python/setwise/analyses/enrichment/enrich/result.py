@@ -110,7 +110,13 @@ class EnrichResult(SampledResult):
         if len(self._contrasts) > 1 and len(references) == 1:
             return Directions(*(f"{way} than in {min(references)}" for way in ("higher", "lower")))
         if len(self._contrasts) > 1:
-            return Directions("higher in the first class", "higher in the second class")
+            targets = dict.fromkeys(contrast.sides[0] for contrast in self._contrasts)
+            if all(one.name == " vs ".join(one.sides) for one in self._contrasts):
+                return Directions("higher in the first class", "higher in the second class")
+            named = " or ".join(targets)
+            is_clear = len(targets) <= 3 and references.isdisjoint(targets)
+            named = named if is_clear else "the contrast's target"
+            return Directions(f"higher in {named}", f"lower in {named}")
         return self._ends(None)
 
     def _ends(self, group: str | None) -> Directions:
