@@ -1,6 +1,8 @@
 """Whether validation keeps its promises. It prints the figures in docs/biomarkers.md."""
 
 import os
+import warnings
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -62,7 +64,37 @@ def on_halves(folder: Path) -> None:
     print(pd.DataFrame(rows, columns=names).astype(float).agg(["mean", "std"]).round(3).to_string())
 
 
+def across_cohorts(folder: Path) -> None:
+    """Each study's panel in every other study of its disease that shares no subjects."""
+    studies = pd.read_csv(folder / "studies.tsv", sep="\t", index_col=0)
+    diseases = studies["disease"].str.lower().replace({"prad": "prostate cancer", "lusc": "luad"})
+    rows = []
+    for names in permutations(studies.index, 2):
+        if diseases[list(names)].nunique() > 1 or names[0][:7] == names[1][:7]:
+            continue
+        train, test = (sw.read_expression(folder / f"{name}.tsv.gz") for name in names)
+        known, wanted = (sw.read_samples(folder / f"{name}.samples.tsv") for name in names)
+        shared = train.index.intersection(test.index)
+        options = {"candidates": shared, "permutations": 1, "random_sets": 1}
+        if studies.at[names[0], "paired"]:
+            options["blocks"] = known["block"]
+        for ranking in "srvs", "t":
+            result = sw.validate_biomarkers(train, known["group"], rank_by=ranking, **options)
+            try:
+                found = result.evaluate(test, wanted["group"], standardise=True)
+            except sw.InputError as error:
+                print(*names, error)
+                continue
+            figures = result.auc, found.auc, found.balanced_accuracy
+            rows.append((" to ".join(names), ranking, *figures, result.panel["frequency"].mean()))
+    columns = ["pair", "ranking", "promised AUC", "AUC", "balanced accuracy", "frequency"]
+    table = pd.DataFrame(rows, columns=columns).set_index(["pair", "ranking"]).unstack()
+    print(table.round(2).to_string(), table.mean().round(3), sep="\n")
+
+
 if __name__ == "__main__":
     on_noise()
     if data := os.environ.get("SETWISE_DATA"):
         on_halves(Path(data) / "bcrabl")
+        warnings.simplefilter("ignore", sw.SetwiseWarning)
+        across_cohorts(Path(data) / "benchmark")

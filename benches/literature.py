@@ -4,9 +4,11 @@ import time
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 import inputs as data
 import setwise as sw
+import trials
 
 MITOCARTA = list(sw.read_gene_sets(data.DATA / "sets/mitochondria.gmt")["MITOCARTA3_HUMAN"])
 LIVER, GENE_OF = sw.read_expression(data.LIVER), pd.read_csv(data.LIVER_MAP, sep="\t", index_col=0)
@@ -83,9 +85,37 @@ def stability(model):
     }
 
 
+def own_gene(expression, id_map, tissue):
+    """Probes that agree with a sibling, of which half exchange profiles with random probes."""
+    trials.use_atlas_for(tissue)
+    values, genes = sw.read_expression(data.DATA / expression), sw.read_id_map(data.DATA / id_map)
+    quick = {"windows": [100], "window": 100, "permutations": 1, "fixed_draws": True}
+    probes = sw.probe_quality(values, genes, **quick).probes.dropna().sample(frac=1, random_state=0)
+    good = probes[probes["agreement"] > 0.5].drop_duplicates("gene")[:600]
+    wrong = good.index[::2]
+    donors = probes.index[~probes["gene"].isin(good["gene"])][: len(wrong)]
+    values.loc[[*wrong, *donors]] = values.loc[[*donors, *wrong]].to_numpy()
+    judged = sw.probe_quality(values, genes, genes=list(good["gene"]), **quick).probes
+    judged, is_good = judged.loc[good.index], ~good.index.isin(wrong)
+    figures = {
+        f"AUC of {name}": roc_auc_score(is_good, judged[name]) for name in ("own_gene", "score")
+    }
+    for kind, rows in {"good": judged[is_good], "wrong": judged[~is_good]}.items():
+        figures[f"{kind}, under 0.5"] = (rows["own_gene"] < 0.5).mean()
+        figures[f"{kind}, recommended"] = rows["recommended"].mean()
+    return figures
+
+
+ARRAYS = {
+    "GSE14520": ("geo/GSE14520-GPL571_series_matrix.txt.gz", "geo/GPL96.txt.gz", "LIHC"),
+    "p53": ("p53/p53_probes.gct.gz", "p53/hg_u95.chip.gz", "cell lines"),
+    "mouse liver": (data.LIVER, data.LIVER_MAP, "LIHC"),
+}
+
 if __name__ == "__main__":
+    print(pd.DataFrame({name: own_gene(*given) for name, given in ARRAYS.items()}).round(2))
     models = {
-        "summaries": sw.LiteratureModel.load(data.model()),
+        "summaries": sw.LiteratureModel.from_summaries(),
         "annotation": sw.LiteratureModel.from_annotation(),
     }
     print(pd.DataFrame({name: checks(model) for name, model in models.items()}).round(3))

@@ -13,7 +13,7 @@ import pandas as pd
 
 import inputs
 import setwise as sw
-from setwise.annotation import atlas
+from setwise.annotation import atlas, bundle
 from setwise.data.loadings import Loadings
 
 sys.path.append(str(inputs.ROOT / "scripts"))
@@ -114,14 +114,18 @@ def use_atlas_for(source):
 def _atlas_without(tissue):
     table = pd.read_parquet(atlas_file(tissue))
     values = np.rint(np.ascontiguousarray(table, np.float32) * atlas.STEPS).astype(np.int8)
-    return table.index.to_numpy(), Loadings(values, np.arange(len(table)), 1 / atlas.STEPS)
+    genes = bundle.genes_with("human", "entrez", table.index.to_numpy(object))
+    rows = np.where(genes >= 0, np.arange(len(table)), -1)
+    return genes, Loadings(values, rows, 1 / atlas.STEPS)
 
 
 @inputs.made(".parquet")
 def atlas_file(tissue):
     prefixes = tuple(TISSUES[tissue].split())
     others = (noise for name, noise in _noises().items() if not name.startswith(prefixes))
-    return build_atlas.summarised(others).rename(columns=str)
+    table = build_atlas.summarised(others).rename(columns=str)
+    # By id, as the genes' places change with the bundle.
+    return table.set_axis(bundle.names("human", "entrez")[table.index])
 
 
 @cache

@@ -120,6 +120,7 @@ def results(model):
     single = single[single.obs["cell_type"] != "rare"].copy()
     by_type = {"label_column": "condition", "replicates": "donor", "by": "cell_type"}
     sheet = labels.to_frame("group").assign(batch=["north", "south"] * 10, day=[0, 4, 4, 8] * 5)
+    panel = sw.validate_biomarkers(expression, labels, rank_by="t", permutations=40)
     return {
         "compare": sw.compare({"permuted": enriched, "ranked": sw.prerank(ranking, sets)}),
         "check_samples": sw.check_samples(expression, sheet, label_column="group", blocks="batch"),
@@ -148,7 +149,8 @@ def results(model):
         "cohesion": sw.cohesion(sets, model, background="model", permutations=200),
         "probe_quality": sw.probe_quality(array, id_map, model, gold=genes(20), **windows),
         "srvs": sw.srvs(expression, labels),
-        "validation": sw.validate_biomarkers(expression, labels, rank_by="t", permutations=40),
+        "validation": panel,
+        "evaluation": panel.evaluate(noise(400, 20, 5), labels, standardise=True),
         "relations": sw.relations_between(genes(8), genes(14)[6:], relations()),
         "biomarker_study": sw.biomarker_study(
             expression, labels, relations=relations(), entity="asthma", sets=sets, permutations=40

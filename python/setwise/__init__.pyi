@@ -1,6 +1,7 @@
 from . import example as example
 from .analyses.biomarkers.biomarker_study import StudyResult as StudyResult
 from .analyses.biomarkers.biomarker_study import biomarker_study as biomarker_study
+from .analyses.biomarkers.evaluation import Evaluation as Evaluation
 from .analyses.biomarkers.network import RelationsResult as RelationsResult
 from .analyses.biomarkers.network import relations_between as relations_between
 from .analyses.biomarkers.network import rscore as rscore

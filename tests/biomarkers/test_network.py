@@ -81,5 +81,5 @@ def test_the_study_takes_blocks_and_one_type_of_entity():
 
 def test_the_overlap_is_drawn_with_its_genes():
     result = sw.relations_between(["G0", "G3", "G9"], ["G6", "G9"], RELATIONS)
-    texts = [text.get_text().split() for text in result.plot(kind="overlap").texts[2:]]
+    texts = [text.get_text().split() for text in result.plot(kind="overlap").texts[-3:]]
     assert texts == [["(2)", "G0", "G3"], ["(1)", "G9"], ["(1)", "G6"]]

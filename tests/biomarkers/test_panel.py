@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from scipy import stats
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import recall_score, roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,7 +17,7 @@ import made_up
 import setwise as sw
 from setwise.cli.main import main
 
-QUICK = {"rank_by": "t", "permutations": 20, "random_sets": 1}
+QUICK = {"rank_by": "t", "permutations": 20, "random_sets": 1, "fixed_draws": True}
 LABELS = made_up.classes(18, 26)
 
 
@@ -62,13 +62,77 @@ def test_the_command_predicts(trained, tmp_path):
     assert scores.tolist() == pytest.approx(trained.predict(cohort(1))["score"].tolist(), abs=1e-4)
 
 
-def test_a_cohort_that_does_not_fit_is_refused_or_warned_of(trained):
-    with pytest.raises(sw.InputError, match=f"values for 1 of the panel.*'{trained.genes[0]}'"):
-        trained.predict(cohort(1).drop(trained.genes[0]))
-    with pytest.raises(sw.InputError, match="on the scale 'log'"):
-        trained.predict(2 ** (cohort(1) + 8))
-    with pytest.warns(sw.SetwiseWarning, match="standard deviations"):
-        trained.predict(cohort(1) + 5)
+@pytest.mark.parametrize("change", [lambda x: x + 5, lambda x: x * 0.301, lambda x: 2 ** (x + 3)])
+def test_another_scale_is_refused_unless_standardised(trained, change):
+    with pytest.raises(sw.InputError, match="standardise=True"):
+        trained.predict(change(cohort(1)))
+    scores = [trained.predict(own, standardise=True) for own in (cohort(1), change(cohort(1)))]
+    made_up.assert_same(*(own.round(6) for own in scores))
+
+
+def test_a_cohort_is_evaluated_as_by_scikit_learn(trained, tmp_path):
+    genes, new = list(trained.genes), cohort(1) * 0.5 + 8
+    scaled = [StandardScaler().fit_transform(own.loc[genes].T) for own in (cohort(0), new)]
+    predicted = NearestCentroid().fit(scaled[0], LABELS).predict(scaled[1])
+    result = sw.load(trained.evaluate(new, LABELS, standardise=True).save(tmp_path, report=False))
+    assert result.predictions["predicted"].tolist() == predicted.tolist()
+    assert result.balanced_accuracy == pytest.approx(balanced_accuracy_score(LABELS, predicted))
+    assert result.auc == pytest.approx(roc_auc_score(LABELS == "a", result.predictions["score"]))
+    assert result.table.eval("low < estimate < high").all()
+    with pytest.warns(sw.SetwiseWarning, match="another scale"):
+        assert trained.evaluate(new, LABELS).balanced_accuracy < result.balanced_accuracy
+    with pytest.raises(sw.InputError, match="needs both"):
+        trained.evaluate(new, LABELS.str.upper())
+
+
+def test_training_samples_are_known_by_their_values(trained):
+    mixed = cohort(1).assign(s3=cohort(0)["s30"], s40=cohort(0)["s2"])
+    for new in mixed, (mixed * 0.301).round(2).iloc[::-1][:50]:
+        with pytest.raises(sw.InputError, match=r"exclude=\['s3', 's40'\]"):
+            trained.evaluate(new, LABELS, standardise=True)
+    assert len(trained.evaluate(mixed, LABELS, exclude=["s3", "s40"]).predictions) == 42
+
+
+def test_a_panel_saved_earlier_is_evaluated_without_that_check():
+    saved = sw.load(Path(__file__).parents[1] / "stored/formats_2_and_3/validation.setwise")
+    expression, labels, _ = made_up.study()
+    assert any("earlier release" in note for note in saved.evaluate(expression, labels).notes)
+
+
+def test_a_few_missing_genes_are_tolerated():
+    given = {**QUICK, "rank_by": made_up.genes(6)}
+    result = sw.validate_biomarkers(cohort(0), LABELS, **given)
+    with pytest.warns(sw.SetwiseWarning, match=f"lacks '{result.genes[-1]}'"):
+        scores = result.predict(cohort(0).drop(result.genes[-1]))["score"]
+    assert scores.groupby(LABELS).mean().to_dict() == pytest.approx({"a": 1, "b": -1})
+    with pytest.raises(sw.InputError, match="lacks values for"):
+        result.predict(cohort(1).drop(list(result.genes[:-1])))
+
+
+def test_a_verdict_near_the_level_does_not_turn_on_the_seed():
+    expression = made_up.noise(20, 44, 4)
+    expression.iloc[:3, :18] += 0.55
+    options = {"rank_by": "t", "random_sets": 1, "max_genes": 5}
+    fixed, deep = (
+        {
+            sw.validate_biomarkers(
+                expression, LABELS, seed=n, fixed_draws=is_fixed, **options
+            ).p_value
+            < 0.05
+            for n in range(8)
+        }
+        for is_fixed in (True, False)
+    )
+    assert (len(fixed), len(deep)) == (2, 1)
+
+
+def test_the_report_leads_with_the_panel(trained):
+    assert trained.finding.startswith("The panel has")
+    assert tuple(trained.summary().shown.index) == trained.genes
+    assert list(trained.figures())[-1] == "accuracy"
+
+
+def test_a_panel_without_its_classifier_is_refused():
     with pytest.raises(sw.InputError, match="without its classifier"):
         sw.load(Path(__file__).parents[1] / "stored/format_1/validation.setwise").predict(cohort(1))
 

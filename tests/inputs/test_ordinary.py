@@ -193,6 +193,17 @@ def test_negatives_in_brackets(given):
         assert_close(analysis(given(bracketed), SETS), analysis(RESULTS, SETS))
 
 
+def test_genes_that_share_a_tiny_change_are_no_cut():
+    scores = np.r_[
+        np.linspace(-4, -0.01, 200), np.linspace(0.01, 4, 200), np.linspace(4e-5, 5e-5, 40)
+    ]
+    table = pd.DataFrame(
+        {"stat": scores, "pvalue": 2 * stats.norm.sf(abs(scores))}, made_up.genes(440)
+    )
+    table = table.assign(log2FoldChange=scores, padj=table["pvalue"])
+    assert len(sw.ora(table, {"low": made_up.genes(30)}, correlation="none").table)
+
+
 def test_a_halving_written_as_minus_two_is_no_cut(given):
     folds = RESULTS["log2FoldChange"]
     table = pd.DataFrame({"gene": RESULTS["gene"], "FC": np.sign(folds) * 2 ** folds.abs()})

@@ -43,7 +43,7 @@ def test_random_sets_of_the_background_hold_the_level(model, matched):
 def test_genes_without_literature_are_counted(model):
     result = sw.cohesion({"x": [*GENES[:10], "UNKNOWN"]}, model, background="model")
     assert result.table["size"].tolist() == [10]
-    assert "Left out 1 gene of the sets with no literature: 'UNKNOWN'." in result.notes
+    assert "Left out 1 gene of the sets that the model lacks: 'UNKNOWN'." in result.notes
     with pytest.raises(sw.InputError, match="background is required"):
         sw.cohesion(SETS, model, background=None)
 

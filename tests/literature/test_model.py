@@ -47,7 +47,7 @@ def test_similarities_and_threshold_match_the_twin(count, concepts):
 def test_neighbours_and_terms_are_those_of_the_topic(model):
     assert set(model.nearest("G0", 19).index) == set(made_up.genes(20)[1:])
     assert all(term.startswith("topic1-") for term in model.terms(made_up.genes(40)[20:]).index)
-    with pytest.raises(sw.InputError, match="no literature on 'XYZ'"):
+    with pytest.raises(sw.InputError, match="knows nothing of 'XYZ'"):
         model.nearest("XYZ")
 
 

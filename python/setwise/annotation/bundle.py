@@ -1,6 +1,7 @@
 """The tables that ship with setwise. Each is read when it is first needed, and then kept."""
 
 import json
+import zlib
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
@@ -26,6 +27,10 @@ def column(table: str, name: str) -> Any:
 
 def as_text(values: Any) -> Ids:
     return values.cast("string").to_numpy(zero_copy_only=False)
+
+
+def checksum(*tables: str) -> int:
+    return zlib.crc32(b"".join((_FOLDER / f"{name}.parquet").read_bytes() for name in tables))
 
 
 def releases() -> dict[str, str]:

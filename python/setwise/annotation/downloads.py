@@ -148,13 +148,19 @@ def _check_geo(path: Path) -> None:
         pass
 
 
+def cache_folder(given: PathLike | None = None) -> Path:
+    import platformdirs
+
+    return as_path(
+        given or os.environ.get("SETWISE_CACHE") or platformdirs.user_cache_dir("setwise")
+    )
+
+
 def fetch(
     remote: Remote, cache: PathLike | None, *, refresh: bool = False
 ) -> tuple[Path, dict[str, str]]:
     """The cached file and its record. A file enters the cache only whole and readable."""
-    import pooch
-
-    folder = as_path(cache or os.environ.get("SETWISE_CACHE") or pooch.os_cache("setwise"))
+    folder = cache_folder(cache)
     for kept in () if refresh else (remote, remote.fallback):
         if kept and (found := _cached(kept, folder)):
             return found

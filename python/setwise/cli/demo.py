@@ -26,8 +26,5 @@ def demo(
     show("enrich", sw.enrich(*study, sets, contrast=contrast))
     show("gsea", sw.gsea(*study, sets, contrast=contrast))
     show("max_es", sw.max_es(*study, sets, contrast=contrast))
-    # GO's sets would be cohesive by construction in a model that is made from their names.
-    click.echo("The hallmarks, in a model of the names of GO components and Reactome pathways.\n")
-    model = sw.LiteratureModel.from_annotation()
-    show("cohesion", sw.cohesion("hallmark", model, background=genes.index, min_size=15))
+    show("cohesion", sw.cohesion("hallmark", background=genes.index, min_size=15))
     show("biomarkers", sw.biomarker_study(*study, sets=sets, contrast=contrast))

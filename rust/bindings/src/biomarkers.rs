@@ -177,21 +177,24 @@ impl Validation {
         runner.run(py, |context| self.get().every_gene(context, &self.labels, repeat))
     }
 
-    fn least_p_value(&self, permutations: u64) -> f64 {
-        Shuffles::new(&self.settings.blocks, &self.labels, permutations, self.settings.seed)
-            .least_p_value()
+    /// With whether so many permutations cover every labelling.
+    fn least_p_value(&self, permutations: u64) -> (f64, bool) {
+        let shuffles =
+            Shuffles::new(&self.settings.blocks, &self.labels, permutations, self.settings.seed);
+        (shuffles.least_p_value(), shuffles.are_enumerated())
     }
 
-    fn permutation_test(
+    fn shuffled(
         &self,
         py: Python<'_>,
         runner: &Runner,
-        observed: Correct,
+        first: u64,
         permutations: u64,
+        observed: f64,
         enough_hits: u64,
-    ) -> PyResult<f64> {
+    ) -> PyResult<Vec<f64>> {
         runner.run(py, |context| {
-            self.get().permutation_test(context, &self.labels, observed, permutations, enough_hits)
+            self.get().shuffled(context, &self.labels, (first, permutations), observed, enough_hits)
         })
     }
 

@@ -13,7 +13,7 @@ from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.comparison import Comparison, GivenValues
 from setwise.data.matrix import Matrix
-from setwise.inputs.expression.scales import require_counts
+from setwise.inputs.expression.scales import comparable, logged, require_counts
 
 
 class Preparation(TypedDict):
@@ -46,7 +46,8 @@ def prepared_alike(
     if matrix.scale != scale and (matrix.scale != "unclear" or scale == "log"):
         raise InputError(
             f"The panel was learnt from values on the scale {scale!r}, but these look"
-            f" {matrix.scale!r}. Prepare them alike, or pass scale={scale!r} if they are."
+            f" {matrix.scale!r}. Prepare them alike, or pass scale={scale!r} if they are. For"
+            " another platform, pass standardise=True."
         )
     if scale != "counts":
         return matrix
@@ -66,6 +67,12 @@ def prepared_alike(
         f" run from {factors.min():.3g} to {factors.max():.3g}."
     )
     return replace(matrix, values=np.log2(values / factors + 1))
+
+
+def prepared_alone(matrix: Matrix, preparation: Preparation, notes: Notes) -> Matrix:
+    """For a cohort that will be standardised, and so need only be logged if the panel's was."""
+    matrix = comparable(matrix, notes)
+    return matrix if preparation["scale"] == "linear" else logged(matrix, notes)
 
 
 def _too_few_genes(reference: pd.Series, samples: Ids) -> InputError:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from setwise.base.arrays import Floats, Integers, Mask
+from setwise.base.display import percent
+from setwise.output.figures import Roc
 
 _Z = NormalDist().inv_cdf(0.975)
 _GRID = np.linspace(0, 1, 10_001)
@@ -45,6 +47,40 @@ def performance(scores: Floats, in_first: Mask, blocks: Integers) -> pd.DataFram
     }
     measures = pd.Index(list(rows), name="measure")
     return pd.DataFrame(list(rows.values()), measures, ["estimate", "low", "high"])
+
+
+def with_balanced_accuracy(table: pd.DataFrame) -> pd.DataFrame:
+    """Its interval joins those of the two rates, as in Newcombe's (1998) method."""
+    rates = table.loc[["sensitivity", "specificity"]]
+    mean = rates["estimate"].mean()
+    below, above = (np.hypot(*(rates[end] - rates["estimate"])) / 2 for end in ("low", "high"))
+    table = table.copy()
+    table.loc["balanced_accuracy"] = mean, mean - below, mean + above
+    return table
+
+
+def measure(table: pd.DataFrame, name: str) -> tuple[float, float, float]:
+    """NaN in a result that was saved without it."""
+    row = table.reindex(index=[name], columns=["estimate", "low", "high"])
+    estimate, low, high = row.to_numpy(float)[0].tolist()
+    return estimate, low, high
+
+
+def auc_in_words(table: pd.DataFrame) -> str:
+    return "The AUC is {:.2f} (95% interval {:.2f} to {:.2f})".format(*measure(table, "auc"))
+
+
+def rates_in_words(table: pd.DataFrame, positive: str) -> str:
+    sensitivity, specificity = (
+        "{} ({} to {})".format(*map(percent, measure(table, name)))
+        for name in ("sensitivity", "specificity")
+    )
+    return f"sensitivity for {positive} is {sensitivity}, and specificity {specificity}"
+
+
+def roc_figure(roc: pd.DataFrame, table: pd.DataFrame, positive: str) -> Roc:
+    rates = measure(table, "sensitivity")[0], measure(table, "specificity")[0]
+    return Roc(roc, positive, *rates, auc_in_words(table))
 
 
 def _independent_samples(blocks: Integers) -> float:

@@ -12,6 +12,7 @@ from setwise.analyses.biomarkers.candidates import Candidates
 from setwise.analyses.biomarkers.sweeps import Solver, SweepSettings
 from setwise.base.arrays import Floats, Integers, divide_rounding_up
 from setwise.base.declarations import Help
+from setwise.base.options import LEVEL
 from setwise.data.design import Design
 from setwise.engine import statistics
 from setwise.engine.work import Work
@@ -19,6 +20,11 @@ from setwise.results.settings import Settings
 
 #: Permutations stop once this many have done as well as the real labels.
 ENOUGH_HITS = 20
+#: While a p-value may be on either side of the level, the test goes on up to these.
+MOST_PERMUTATIONS, _MOST_DIVISIONS = 5000, 200
+_STANDARD_ERRORS = 2.5
+#: So many of the shuffles' standard deviations above their mean, a result needs no more of them.
+_FAR_BEYOND = 3.5
 #: Inside a fold, the order of the top genes settles long before their weights do.
 _FOLD_TOLERANCE = 0.01
 _ROUNDING_DIGITS = 12
@@ -46,6 +52,8 @@ class ValidationSettings(Settings):
     repeats: int = 1
     blocks: str | None = None
     covariates: list[str] = field(default_factory=list)
+    #: True of results that were saved before there was a choice.
+    fixed_draws: bool = True
 
 
 class Verdict(NamedTuple):
@@ -70,6 +78,17 @@ class Outcome(NamedTuple):
 def held_out_together(design: Design) -> Integers:
     """Each sample's block, which without blocks is its own."""
     return np.arange(len(design.blocks)) if design.block_name is None else design.blocks
+
+
+def _in_doubt(merits: list[float], shuffled: Floats) -> bool:
+    """Whether the level is within reach of the sampling errors of both."""
+    if min(merits) > max(shuffled.max(), shuffled.mean() + _FAR_BEYOND * shuffled.std()):
+        return False
+    margin = _STANDARD_ERRORS * np.std(merits) / np.sqrt(max(len(merits) - 1, 1))
+    edges = np.mean(merits) - 10.0**-_ROUNDING_DIGITS + np.array([margin, -margin])
+    fewest, most = (shuffled >= edges[:, None]).mean(axis=1)
+    error = _STANDARD_ERRORS * np.sqrt(LEVEL * (1 - LEVEL) / len(shuffled))
+    return bool(fewest - error < LEVEL < most + error)
 
 
 class _Rates(NamedTuple):
@@ -101,18 +120,15 @@ class Trials:
         panel = validation.rank(runner)[:size]
         if self._is_published:
             trials = [self._validation(panel, whole_panel=True).trial(runner, 0)]
-        # Tests set one division into folds against the same division, so cost no more with repeats.
+        # Random sets are tried in the first division into folds alone.
         tested = trials[0].nested
         random = self._merit(validation.random_sets(runner, size, settings.random_sets))
         as_good = random >= self._merit(tested) - 10.0**-_ROUNDING_DIGITS
         p_value = random_p_value = float(statistics.sampled_p(as_good.sum(), len(random)))
         least_p_value = 1 / (len(random) + 1)
         if not self._is_published:
-            self._work.bar.start("Permutations", settings.permutations)
-            p_value = validation.permutation_test(
-                runner, tested, settings.permutations, ENOUGH_HITS
-            )
-            least_p_value = min(validation.least_p_value(settings.permutations), p_value)
+            merits = [float(self._merit(trial.nested)) for trial in trials]
+            p_value, least_p_value = self._permutation_test(validation, merits)
         reached = self._rates(np.mean([trial.nested for trial in trials], axis=0))
         verdict = Verdict(
             accuracy=float(reached.accuracy),
@@ -131,6 +147,36 @@ class Trials:
             np.array([trial.scores for trial in trials]),
             times_chosen / folds,
         )
+
+    def _permutation_test(
+        self, validation: _core.Validation, merits: list[float]
+    ) -> tuple[float, float]:
+        """The p-value of the mean of `merits`, and the least that it could be.
+
+        A shuffle has one division into folds, so varies more than that mean: the test errs on the
+        safe side. Doubt can come of too few shuffles or too few divisions, so both grow.
+        """
+        runner, settings = self._work.runner, self._settings
+        draws, hits = settings.permutations, ENOUGH_HITS
+        merits = merits[:1] if settings.fixed_draws else merits
+        shuffled = np.zeros(0)
+        while True:
+            self._work.bar.start("Permutations", draws)
+            observed = np.mean(merits) - 10.0**-_ROUNDING_DIGITS
+            least, are_all = validation.least_p_value(draws)
+            shuffled = shuffled[: 0 if are_all else None]
+            wanted = draws if are_all else hits - int((shuffled >= observed).sum())
+            more = validation.shuffled(runner, len(shuffled), draws, observed, max(wanted, 0))
+            shuffled = np.r_[shuffled, more]
+            # A run that ended early did so on a hit, so has no need of the extra one.
+            extra = len(shuffled) == draws and not are_all
+            p_value = max(((shuffled >= observed).sum() + extra) / (len(shuffled) + extra), least)
+            is_last = draws >= MOST_PERMUTATIONS or (are_all and len(merits) >= _MOST_DIVISIONS)
+            if settings.fixed_draws or least >= LEVEL or is_last or not _in_doubt(merits, shuffled):
+                return float(p_value), least
+            draws, hits = min(4 * draws, MOST_PERMUTATIONS), 4 * hits
+            repeats = range(len(merits), min(4 * len(merits), _MOST_DIVISIONS))
+            merits += [float(self._merit(validation.trial(runner, n).nested)) for n in repeats]
 
     def without_selection(self) -> dict[str, float]:
         """The accuracy of all the candidates together, in the same folds."""

@@ -13,6 +13,7 @@ from setwise.analyses.biomarkers.candidates import (
     highest_first,
 )
 from setwise.analyses.biomarkers.cohort import preparation_of
+from setwise.analyses.biomarkers.likeness import remembered
 from setwise.analyses.biomarkers.panel import learn_panel
 from setwise.analyses.biomarkers.performance import area_under, performance, roc_curve
 from setwise.analyses.biomarkers.sweeps import Solver
@@ -95,6 +96,9 @@ def validate_biomarkers(
     ] = 200,
     solver: Solver = "omp",
     permutations: options.Permutations = 200,
+    fixed_draws: Annotated[
+        bool, Help("Test one division into folds and stop at `permutations`, even near p = 0.05.")
+    ] = False,
     random_sets: Annotated[
         int, Within(1, 10_000_000), Help("How many random sets of genes to compare with.")
     ] = 5000,
@@ -136,6 +140,7 @@ def validate_biomarkers(
         protocol=protocol,
         solver=solver,
         permutations=permutations,
+        fixed_draws=fixed_draws,
         random_sets=random_sets,
         seed=seed,
         folds=fold_count,
@@ -166,6 +171,7 @@ def validate_biomarkers(
     panel, recipe = learn_panel(
         pool, first.verdict.genes, design.covariate_sheet, settings.contrast, preparation_of(study)
     )
+    recipe["training"] = remembered(study.values, study.genes, first.verdict.genes)
     frequency = _frequency(first, pool)
     panel["frequency"] = frequency.reindex(panel.index, fill_value=0.0)
     return ValidationResult(

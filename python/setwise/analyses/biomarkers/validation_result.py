@@ -5,14 +5,21 @@ from typing import Annotated, Unpack, cast
 
 import pandas as pd
 
-from setwise.analyses.biomarkers.panel import Recipe, classify
-from setwise.analyses.biomarkers.trials import ENOUGH_HITS, ValidationSettings
+from setwise.analyses.biomarkers.evaluation import Evaluation, evaluation_of
+from setwise.analyses.biomarkers.panel import Classifier, Recipe
+from setwise.analyses.biomarkers.performance import (
+    auc_in_words,
+    measure,
+    rates_in_words,
+    roc_figure,
+)
+from setwise.analyses.biomarkers.trials import ENOUGH_HITS, MOST_PERMUTATIONS, ValidationSettings
 from setwise.base.declarations import Help, public
 from setwise.base.display import percent
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.options import LEVEL
 from setwise.inputs import arguments
-from setwise.output.figures import AccuracyCurves, HeldOutScores, Lines, Roc, Shares
+from setwise.output.figures import AccuracyCurves, HeldOutScores, Lines, Shares
 from setwise.output.summary import Figures
 from setwise.results.naming import by_symbol
 from setwise.results.result import Result
@@ -30,6 +37,17 @@ OPTIMISTIC = (
 NewCovariates = Annotated[
     arguments.TableLike | pd.Series | None,
     Help("The new samples' sheet, if the panel adjusts for covariates."),
+]
+Standardise = Annotated[
+    bool,
+    Help(
+        "Standardise each gene within the new cohort, as another platform or batch needs. The"
+        " cohort should have both classes, in about the training's mix."
+    ),
+]
+Patients = Annotated[
+    arguments.BySample | None,
+    Help("The sheet's column of patients, which the intervals then count.", metavar="COLUMN"),
 ]
 
 
@@ -118,28 +136,33 @@ class ValidationResult(Result):
     @property
     def auc(self) -> float:
         """The area under the ROC curve of the held-out scores."""
-        return self._measure("auc")[0]
+        return measure(self.performance, "auc")[0]
 
     @property
     def auc_interval(self) -> tuple[float, float]:
         """Its 95% interval."""
-        return self._measure("auc")[1:]
+        return measure(self.performance, "auc")[1:]
 
-    def _measure(self, name: str) -> tuple[float, float, float]:
-        """NaN in a result that was saved without it."""
-        row = self.performance.reindex(index=[name], columns=["estimate", "low", "high"])
-        estimate, low, high = row.to_numpy(float)[0].tolist()
-        return estimate, low, high
+    @property
+    def _classifier(self) -> Classifier:
+        if self.panel.empty:
+            raise InputError(
+                "This result was saved without its classifier. Run validate_biomarkers again."
+            )
+        classes = self.settings.contrast
+        share = (self.predictions["label"] == classes[0]).mean()
+        return Classifier(self.panel, cast(Recipe, self.recipe), classes, share)
 
     @public
     def predict(
         self,
         expression: arguments.Expression,
         *,
+        standardise: Standardise = False,
         covariates: NewCovariates = None,
         **reading: Unpack[arguments.CohortOptions],
     ) -> pd.DataFrame:
-        """Classify new samples with the panel. They must have all its genes, on the same scale.
+        """Classify new samples with the panel. On another scale, they need `standardise`.
 
         Returns
         -------
@@ -147,12 +170,28 @@ class ValidationResult(Result):
             By sample: `predicted score`. The score is 1 at the first class's centroid, and -1 at
             the second's.
         """
-        if self.panel.empty:
-            raise InputError(
-                "This result was saved without its classifier. Run validate_biomarkers again."
-            )
-        recipe, classes = cast(Recipe, self.recipe), self.settings.contrast
-        return classify(self.panel, recipe, classes, expression, covariates, **reading)
+        return self._classifier.predict(expression, covariates, standardise=standardise, **reading)
+
+    @public
+    def evaluate(
+        self,
+        expression: arguments.Expression,
+        labels: arguments.Labels = None,
+        *,
+        standardise: Standardise = False,
+        blocks: Patients = None,
+        covariates: NewCovariates = None,
+        **reading: Unpack[arguments.LabelledOptions],
+    ) -> Evaluation:
+        """Measure how well the panel classifies another cohort, with no sample of its own.
+
+        Returns
+        -------
+        Evaluation
+            By measure (`auc sensitivity specificity balanced_accuracy`): `estimate low high`.
+        """
+        given = expression, labels, blocks, covariates
+        return evaluation_of(self._classifier, *given, standardise=standardise, **reading)
 
     @property
     def finding(self) -> str:
@@ -162,18 +201,19 @@ class ValidationResult(Result):
         if len(names) > _GENES_NAMED:
             panel += " and others"
         sentences = [
+            f"The panel has {counted(len(names), 'gene')}: {panel}.",
             f"Genes ranked by {self.comparison.index[0]} tell {first} from {second} with a balanced"
             f" accuracy of {percent(self.balanced_accuracy)} (accuracy {percent(self.accuracy)};"
             f" guessing the larger class gives {percent(self.majority_accuracy)}).",
             self._verdict(),
         ]
         if not self.performance.empty:
-            sentences.append(f"{self._auc_in_words()}; {self._rates_in_words()}.")
-        sentences.append(f"The panel has {counted(len(names), 'gene')}: {panel}.")
+            rates = rates_in_words(self.performance, first)
+            sentences.append(f"{auc_in_words(self.performance)}; {rates}.")
         is_learnt = self.comparison.index[0] not in self.outside_rankings
         if is_learnt and not self.panel.empty and self.settings.protocol == "nested":
             steady = (self.panel["frequency"] >= 0.5).sum()
-            sentences.append(f"At least half the folds chose {steady} of them.")
+            sentences.append(f"At least half the folds chose {steady} of the panel's genes.")
             if self.panel["frequency"].median() < _SETTLED_SHARE:
                 sentences.append(
                     "Other genes would do about as well, so the figures are those of the"
@@ -197,20 +237,9 @@ class ValidationResult(Result):
                 f"The test cannot say whether that beats chance: p = {self.p_value:.3g}, and no"
                 f" result could go below {self.least_p_value:.3g}. It needs {remedy}."
             )
-        verdict = "better than" if self.p_value < LEVEL else "no better than"
+        verdict = "better than" if self.p_value < LEVEL else "not shown to be better than"
         chance = "random genes, by an optimistic test" if published else "chance"
         return f"That is {verdict} {chance} (p = {self.p_value:.3g})."
-
-    def _auc_in_words(self) -> str:
-        return "The AUC is {:.2f} (95% interval {:.2f} to {:.2f})".format(*self._measure("auc"))
-
-    def _rates_in_words(self) -> str:
-        sensitivity, specificity = (
-            "{} ({} to {})".format(*map(percent, self._measure(name)))
-            for name in ("sensitivity", "specificity")
-        )
-        positive = self.settings.contrast[0]
-        return f"sensitivity for {positive} is {sensitivity}, and specificity {specificity}"
 
     @property
     def procedure(self) -> str:
@@ -231,9 +260,15 @@ class ValidationResult(Result):
                 f" {ENOUGH_HITS} as accurate."
             ]
             if settings.repeats > 1:
+                tested = "those of the first" if settings.fixed_draws else "of that mean"
                 sentences.append(
                     f"Accuracies are means over {settings.repeats} divisions into folds, and"
-                    " p-values are those of the first."
+                    f" p-values are {tested}."
+                )
+            if not settings.fixed_draws:
+                sentences.append(
+                    f"A p-value near {LEVEL} was given more divisions and permutations, up to"
+                    f" {MOST_PERMUTATIONS:,}."
                 )
             if settings.blocks:
                 sentences.append(
@@ -247,6 +282,12 @@ class ValidationResult(Result):
             )
         return " ".join(sentences)
 
+    def _shown_table(self) -> pd.DataFrame:
+        if self.panel.empty:
+            return self.table
+        first = self.panel.filter(["symbol", "higher_in", "frequency"])
+        return self.panel[list(dict.fromkeys([*first, *self.panel]))]
+
     def _named_tables(self) -> dict[str, pd.DataFrame]:
         held_out = {name: getattr(self, name) for name in _HELD_OUT_TABLES}
         kept = {name: table for name, table in held_out.items() if not table.empty}
@@ -259,15 +300,17 @@ class ValidationResult(Result):
         }
         if self.predictions.empty:
             return figures
-        rates = self._measure("sensitivity")[0], self._measure("specificity")[0]
         often, predictions = self.frequency.head(top or _GENES_PLOTTED), self.predictions
-        figures["roc"] = lambda: Roc(self.roc, settings.contrast[0], *rates, self._auc_in_words())
+        figures["roc"] = lambda: roc_figure(self.roc, self.performance, settings.contrast[0])
         figures["predictions"] = lambda: HeldOutScores(
             predictions["score"], predictions["label"], settings.contrast
         )
         figures["frequency"] = lambda: Shares(
             by_symbol(often)["frequency"], often.index.isin(self.genes)
         )
+        if settings.protocol == "nested":
+            # Its peak flatters, so it comes last.
+            figures["accuracy"] = figures.pop("accuracy")
         return figures
 
 

@@ -33,9 +33,16 @@ Source = Literal[
     "medline",
     "annotation",
     "embeddings",
+    "RefSeq's gene summaries",
     "NCBI's gene summaries and GeneRIFs",
     "citations",
 ]
+
+
+def text_of(source: str) -> str:
+    """What a model knows of genes, in a word or two."""
+    words = {"documents": "text", "annotation": "annotation", "embeddings": "embeddings"}
+    return (words | {"RefSeq's gene summaries": "gene summaries"}).get(source, "literature")
 
 
 @dataclass(frozen=True, kw_only=True)

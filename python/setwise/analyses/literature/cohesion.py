@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from setwise import _core
 from setwise.analyses.call import Call
 from setwise.analyses.literature import depth
+from setwise.analyses.literature.building import Vocabulary, text_of
 from setwise.analyses.literature.lpv import SAMPLE_SIZE, lpv_columns, pair_count
 from setwise.analyses.literature.model import (
     LiteratureModel,
@@ -19,11 +20,13 @@ from setwise.analyses.literature.model import (
     note_limits,
     rows_in,
 )
+from setwise.analyses.literature.shared import TermScores, most_central
 from setwise.base import options
 from setwise.base.arrays import Floats, Ids, Integers, Places, Singles
 from setwise.base.declarations import Help, Within, public
-from setwise.base.errors import InputError, OptionError, listed
+from setwise.base.errors import InputError, OptionError, counted, listed
 from setwise.base.notes import Notes
+from setwise.base.options import LEVEL
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets, encode
@@ -42,6 +45,7 @@ from setwise.results.settings import SetSettings
 
 _STRATA = 5
 _MOST_DRAWN = 80
+_SETS_NAMED, _TERMS, _CENTRAL_GENES = 3, 5, 5
 
 Unit = Literal["genes", "pairs"]
 
@@ -69,7 +73,7 @@ class CohesionResult(SetResult):
         "size similar_fraction lpv score p_value p_adjusted",
         {"sets": GeneSets, "vectors": np.ndarray},
     )
-    title = "Literature cohesion"
+    title = "Cohesion of gene sets"
     _kind_of_rows = "similarity"
     effect, significance = "score", "p_adjusted"
 
@@ -78,13 +82,40 @@ class CohesionResult(SetResult):
 
     @property
     def _directions(self) -> Directions:
-        return Directions("alike in its literature", "unlike in its literature")
+        text = text_of(self.settings.model_source)
+        return Directions(f"alike in {text}", f"unlike in {text}")
+
+    @property
+    def finding(self) -> str:
+        """Sets are named by what they are about, so the strongest few stand in for themes."""
+        if "terms" not in self.table:
+            return super().finding
+        rows = self.table[self.table["p_adjusted"] < LEVEL].head(_SETS_NAMED)
+        text, count = text_of(self.settings.model_source), (self.table["p_adjusted"] < LEVEL).sum()
+        sentences = [
+            f"{count:,} of {counted(len(self.table), 'set')} {'is' if count == 1 else 'are'} more"
+            f" alike in {text} than random sets (adjusted p < {LEVEL})."
+        ]
+        for name, row in (rows if count else self.table[:1]).iterrows():
+            about = f" has the terms {', '.join(row['terms'])}; it" if row["terms"] else ""
+            sentences.append(
+                f"{'' if count else 'The strongest, which may be chance: '}{self._label(name)}"
+                f" ({self._caption(row)}){about} centres on {', '.join(row['central_genes'])}."
+            )
+        return " ".join(sentences)
+
+    def _shown_table(self) -> pd.DataFrame:
+        table = super()._shown_table()
+        first = table.columns[: table.columns.get_loc("size") + 1]
+        return table[
+            list(dict.fromkeys([*first, *table.filter(["terms", "central_genes"]), *table]))
+        ]
 
     @property
     def procedure(self) -> str:
         settings = self.settings
         lpv = f"{settings.samples:,} samples" if settings.samples else "the limit of many samples"
-        matched = ", matched on the amount of literature" if settings.match_literature else ""
+        matched = ", matched on the amount of text" if settings.match_literature else ""
         return (
             "Two genes count as similar if the cosine of their vectors in a model built from"
             f" {settings.model_source} is at least {settings.threshold:.3g}, its 95th percentile."
@@ -114,7 +145,7 @@ class CohesionResult(SetResult):
 @public
 def cohesion(
     sets: arguments.Sets,
-    model: Model,
+    model: Model = None,
     *,
     background: Annotated[
         arguments.GeneList | Literal["model"],
@@ -143,7 +174,7 @@ def cohesion(
     threads: options.Threads = None,
     progress: options.Progress = None,
 ) -> CohesionResult:
-    """Score how alike the literature of each set's genes is.
+    """Score how alike the texts on each set's genes are, and say what the set is about.
 
     The null hypothesis of `p_value` is that the set is a random draw from the background. `lpv`
     ranks sets as the paper does, but is not a calibrated p-value.
@@ -152,11 +183,12 @@ def cohesion(
     -------
     CohesionResult
         By set, smallest p-value and then highest score first: `size similar_fraction lpv score
-        p_value p_adjusted`. `size` counts the genes that have literature.
+        p_value p_adjusted terms central_genes`. `size` counts the genes that the model has.
 
     Examples
     --------
-    >>> cohesion("modules.gmt", "human.model", background="measured.txt")  # doctest: +SKIP
+    >>> cohesion("hallmark", background="model").table.loc["HALLMARK_MYOGENESIS", "terms"][0]
+    'muscle'
     """
     call = Call(sets, id_map=id_map)
     sizes = call.sizes(min_size, max_size)
@@ -169,7 +201,7 @@ def cohesion(
     # Genes without literature keep their own names, so that the notes still count them.
     places, spellings = pd.factorize(np.where(rows < 0, members, names[rows]))
     respelt = collection.onto_found(spellings, places)
-    matched = call.match(respelt, names[pool], sizes, data="the background with literature")
+    matched = call.match(respelt, names[pool], sizes, data="the background in the model")
     settings = CohesionSettings(
         **sizes.as_dict(),
         background_size=len(pool),
@@ -205,6 +237,7 @@ def cohesion(
         **lpv,
         "p_value": p_value,
         "p_adjusted": statistics.adjust(p_value),
+        **_descriptions(model, pool, matched),
     }
     call.digests.update(model.provenance.digests, background=digest(pool))
     used = np.flatnonzero(matched.is_member)
@@ -231,7 +264,7 @@ class _Finder:
         names = genes if id_map is None else id_map.translate(genes, self.notes)
         found = rows_in(self.model, names, self.notes, translate=self.options.translate)
         ids.require_overlap(found, {what: names, "the model": ids.array(self.model.genes)})
-        self.notes.dropped(genes[found < 0], "gene", f"of {what} with no literature")
+        self.notes.dropped(genes[found < 0], "gene", f"of {what} that the model lacks")
         return found
 
     def background_rows(self, background: object) -> Integers:
@@ -245,6 +278,19 @@ class _Finder:
             as_gene_list(background, "background", self.options, self.notes), "the background"
         )
         return np.unique(found[found >= 0])
+
+
+def _descriptions(model: LiteratureModel, pool: Integers, sets: IndexedSets) -> dict[str, Ids]:
+    scores = TermScores(Vocabulary(*model.vocabulary)) if model.vocabulary else None
+    terms, central = np.empty(len(sets), object), np.empty(len(sets), object)
+    for place, members in enumerate(np.split(sets.members.members(), sets.sizes.cumsum()[:-1])):
+        members = np.sort(members)
+        best = most_central(model.vectors[pool[members]], _CENTRAL_GENES)
+        terms[place], central[place] = (), tuple(sets.genes[members[best]])
+        if scores:
+            places, _, above_usual = scores.best(pool[members], _TERMS)
+            terms[place] = tuple(scores.vocabulary.terms[places[above_usual > 0]])
+    return {"terms": terms, "central_genes": central}
 
 
 def _strata(model: LiteratureModel, pool: Places) -> NDArray[np.uint32]:

@@ -1,10 +1,11 @@
 """A model of how alike the literature of any two genes is."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from types import NoneType
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,12 @@ from setwise import _core
 from setwise.analyses.call import Call
 from setwise.analyses.literature import sources
 from setwise.analyses.literature.building import ModelSettings, Vocabulary, build
+from setwise.analyses.literature.shared import TermScores
 from setwise.annotation import bundle
+from setwise.annotation.downloads import cache_folder
 from setwise.annotation.translation import find, find_renamed
 from setwise.base import options
-from setwise.base.arrays import Bits, Floats, Ids, Integers, Places, Singles, divide_rounding_up
+from setwise.base.arrays import Bits, Ids, Integers, Places, Singles, divide_rounding_up
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
@@ -42,6 +45,8 @@ Species = Annotated[
 Count = Annotated[int, Within(1), Help("How many to list.")]
 Gene = Annotated[arguments.Name, Help("A gene's name, or its other id.")]
 
+#: More concepts take longer to find, and do no better in the manual's checks.
+_CONCEPTS_OF_SUMMARIES = 128
 _CAVEATS = {
     "annotation": "The model's text is the names of GO components and Reactome pathways, not"
     " literature. Sets and gold standards from those sources are cohesive in it by construction.",
@@ -54,7 +59,7 @@ _CAVEATS = {
 class LiteratureModel:
     """A vector for each gene, and which pairs of genes are among the 5% most alike.
 
-    Build one with a `from_` method.
+    Build one with a `from_` method. Analyses that are given none use `from_summaries`.
 
     Attributes
     ----------
@@ -97,6 +102,15 @@ class LiteratureModel:
     links: Bits
     #: The fields of a `Vocabulary`. Empty for embeddings.
     vocabulary: list[Any]
+
+    @classmethod
+    @public
+    def from_summaries(cls) -> Self:
+        """Give the default model, of the bundled words of RefSeq's summaries of human genes.
+
+        Mouse genes are found through their orthologs. It is built once, and kept in the cache.
+        """
+        return cast(Self, _of_summaries())
 
     @classmethod
     @public
@@ -238,7 +252,7 @@ class LiteratureModel:
         rows = rows_in(self, wanted, Notes())
         if (rows < 0).all():
             raise InputError(
-                f"The model has no literature on {listed(wanted)}. It has {listed(self.genes, 3)}."
+                f"The model knows nothing of {listed(wanted)}. It has {listed(self.genes, 3)}."
             )
         return pd.unique(rows[rows >= 0])
 
@@ -265,29 +279,44 @@ class LiteratureModel:
         """
         if not self.vocabulary:
             raise InputError("A model made from embeddings has no terms.")
-        terms, spans, columns, weights = Vocabulary(*self.vocabulary)
+        scores = TermScores(Vocabulary(*self.vocabulary))
+        places, holders, best = scores.best(self._rows(genes), count)
+        terms = ids.index(scores.vocabulary.terms[places], "term")
+        return pd.DataFrame({"genes": holders, "score": best}, terms)
 
-        def mean_product(entries: Integers | slice, members: int) -> Floats:
-            sums = np.bincount(columns[entries], weights[entries], len(terms))
-            squares = np.bincount(columns[entries], weights[entries] ** 2, len(terms))
-            return (sums**2 - squares) / max(members * (members - 1), 1)
 
-        rows = self._rows(genes)
-        entries = np.concatenate([np.arange(start, end) for start, end in spans[rows]])
-        figures = {
-            "genes": np.bincount(columns[entries], minlength=len(terms)),
-            "score": mean_product(entries, len(rows)) - mean_product(slice(None), len(self)),
-        }
-        table = pd.DataFrame(figures, ids.index(terms, "term"))
-        return table[table["genes"] > 1].nlargest(count, "score")
+@cache
+def _of_summaries() -> LiteratureModel:
+    version = bundle.checksum("summaries", "summaries_genes", "human")
+    path = cache_folder() / f"summaries.{_core.VERSION}.{version}.model"
+    with suppress(InputError):
+        return LiteratureModel.load(path)
+    work = Work(None, progress=False)
+    read = partial(sources.of_summaries, work)
+    model = LiteratureModel(
+        **build(Call(), work, "RefSeq's gene summaries", read, _CONCEPTS_OF_SUMMARIES, "human")
+    )
+    # A cache that cannot be written costs only time.
+    with suppress(InputError, OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A damaged model would be taken for someone else's file, which saving does not replace.
+        path.unlink(missing_ok=True)
+        model.save(path)
+    return model
 
 
 Model = Annotated[
-    LiteratureModel | PathLike, Help("A `LiteratureModel` or its path.", command="A saved model.")
+    LiteratureModel | PathLike | None,
+    Help(
+        "A `LiteratureModel` or its path. The default is that of the bundled gene summaries.",
+        command="A saved model. The default is that of the bundled gene summaries.",
+    ),
 ]
 
 
 def as_model(source: object) -> LiteratureModel:
+    if source is None:
+        return _of_summaries()
     model = LiteratureModel.load(source) if is_path(source) else source
     if not isinstance(model, LiteratureModel):
         raise InputError(

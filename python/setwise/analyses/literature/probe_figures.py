@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.analyses.literature.gold import compare_groups, correlate
+from setwise.analyses.literature.probe_choice import WEIGHTS
 from setwise.base.options import LEVEL
 from setwise.output.figures import Lines, ProbeBars, ProbeLines, ProbeScatter, ProbeStrips, Scatter
 from setwise.output.summary import Figures
@@ -43,6 +44,8 @@ class ProbeFigures:
             }
             if len(self.probes) >= _LEAST_CORRELATED:
                 figures["correlation"] = self._correlation
+        if "recommended" in self.probes:
+            figures["choice"] = self._choice
         return figures | {"groups": lambda: self._strips(self._groups), "probes": self._bars}
 
     @property
@@ -92,6 +95,16 @@ class ProbeFigures:
             p_value = compare_groups(scores, groups, "probe")["p_value"].iloc[0]
             caption += f", rank-sum p = {p_value:.2g}"
         return ProbeStrips(scores, groups, caption)
+
+    def _choice(self) -> ProbeBars:
+        """The first genes' probes stand together, the recommended one first."""
+        probes = self.probes.assign(place=pd.factorize(self.probes["gene"])[0])
+        probes = probes.sort_values(["place", "recommended"], ascending=[True, False])
+        probes = probes[: self.most_named]
+        names = [f"{probe} ({gene})" for probe, gene in probes["gene"].items()]
+        values = probes[["score", *WEIGHTS]].dropna(axis=1, how="all").clip(lower=0).fillna(0)
+        groups = probes["recommended"].map({True: "recommended", False: "other probes"})
+        return ProbeBars(values.set_axis(names).rename(columns={"score": "cohesion"}), groups)
 
     def _bars(self) -> ProbeBars:
         columns = ["score", "f_measure", "enrichment"] if "f_measure" in self.table else ["score"]

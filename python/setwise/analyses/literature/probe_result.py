@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 import numpy as np
 import pandas as pd
 
-from setwise.analyses.literature import depth
+from setwise.analyses.literature import depth, probe_choice
+from setwise.analyses.literature.building import text_of
 from setwise.analyses.literature.gold import compare_groups
 from setwise.analyses.literature.probe_figures import ProbeFigures
 from setwise.base import checks
@@ -25,7 +26,9 @@ from setwise.results.result import Result, RowName, load
 from setwise.results.schema import Columns, Parts, result_schema
 from setwise.results.settings import Settings
 
-_PROBES_PLOTTED = 30
+_PROBES_PLOTTED, _GENES_NAMED = 30, 5
+#: Another gene's profile is under this `own_gene` half the time, and a sound probe seldom.
+_UNLIKE = 0.5
 
 Correlation = Literal["pearson", "spearman"]
 Groups = Annotated[
@@ -65,8 +68,9 @@ class ProbeResult(Result):
     Attributes
     ----------
     probes
-        By probe, at the window that is judged: `gene score p_value p_adjusted verdict above_mean`.
-        The last is the paper's rule. With `groups`, there is a `group` too.
+        By probe, at the window that is judged: `gene score p_value p_adjusted verdict above_mean`,
+        of which the last is the paper's rule; and `own_gene intensity spread agreement
+        recommended`. With `groups`, there is a `group` too.
     probe_correlations
         The correlation of every two probes of a gene.
     gold_table
@@ -90,7 +94,7 @@ class ProbeResult(Result):
         },
         (_with_adjusted_p,),
     )
-    title = "Probe quality by literature cohesion"
+    title = "Probe quality"
     significance = "p_adjusted"
     _kind_of_rows = "score"
 
@@ -113,12 +117,43 @@ class ProbeResult(Result):
         gold = self.settings.gold
         against = f" The table and the plots use the gold standard {gold!r}." if gold else ""
         return (
-            f"The literature supports {supported:,} of {counted(len(self.probes), 'probe')}, by"
-            f" whether their {self.settings.window} most correlated genes are more cohesive than"
-            f" those of their own shuffles ({rule}). That tells a probe from noise, but not that"
-            f" it measures its own gene. The strongest is {top.name} of {top['gene']} (score"
-            f" {top['score']:.3g}, adjusted p = {top['p_adjusted']:.3g}).{against}"
+            f"{self._choice_in_words()}Cohesion in {text_of(self.settings.model_source)} supports"
+            f" {supported:,} of {counted(len(self.probes), 'probe')}, by whether their"
+            f" {self.settings.window} most correlated genes are more cohesive than those of their"
+            f" own shuffles ({rule}). That tells a probe from noise, but not that it measures its"
+            f" own gene. The strongest is {top.name} of {top['gene']} (score {top['score']:.3g},"
+            f" adjusted p = {top['p_adjusted']:.3g}).{against}"
         )
+
+    def _choice_in_words(self) -> str:
+        if "recommended" not in self.probes:
+            return ""
+        probes, best = self.probes, self.probes[self.probes["recommended"]]
+        if len(best) <= _GENES_NAMED:
+            text = "".join(
+                f"For {gene}, use {probe}"
+                + ("" if np.isnan(own) else f" (own_gene {own:.2f})")
+                + (", though its neighbours are unlike its gene's. " if own < _UNLIKE else ". ")
+                for probe, gene, own in best[["gene", "own_gene"]].itertuples()
+            )
+        else:
+            text = f"A probe is recommended for each of {len(best):,} genes. "
+            if len(known := probes["own_gene"].dropna()):
+                text += (
+                    f"Of {len(known):,} probes, {(known > 0.95).mean():.0%} have neighbours that"
+                    " clearly suit their gene (own_gene > 0.95), where chance gives 5%. "
+                )
+        doubtful = probes[(probes["verdict"] == "supported") & (probes["own_gene"] < _UNLIKE)]
+        if len(doubtful):
+            text += f"{listed(doubtful.index)} may measure another gene. "
+        return text
+
+    @property
+    def recommended(self) -> pd.Series:
+        """The gene of each recommended probe. As an `id_map`, it keeps those probes alone."""
+        if "recommended" not in self.probes:
+            raise InputError("This result was saved without a choice. Run probe_quality again.")
+        return self.probes.loc[self.probes["recommended"], "gene"]
 
     @property
     def procedure(self) -> str:
@@ -128,11 +163,11 @@ class ProbeResult(Result):
             "For each probe, genes were ranked by their best"
             f" {absolute}{settings.correlation.title()} correlation with"
             f" it. Windows of {settings.windows[0]} to {settings.windows[-1]} genes were scored"
-            f" by literature cohesion (LPv) in a model built from {settings.model_source}, and"
+            f" by their cohesion (LPv) in a model built from {settings.model_source}, and"
             f" compared with up to {settings.permutations:,} shuffles of the probe's samples (seed"
             f" {settings.seed}), stopping at ten as cohesive."
             f"{'' if settings.fixed_draws else depth.IN_WORDS}"
-        )
+        ) + probe_choice.IN_WORDS * ("recommended" in self.probes)
 
     @public
     def coexpressed(
@@ -165,11 +200,15 @@ class ProbeResult(Result):
             )
 
     def _shown_table(self) -> pd.DataFrame:
-        return self.probes
+        first = self.probes.filter(["gene", "recommended", "own_gene"])
+        return self.probes[list(dict.fromkeys([*first, *self.probes]))]
 
     def _named_tables(self) -> dict[str, pd.DataFrame]:
         names = ("table", "probes", "probe_correlations", "gold_table", "gold_correlations")
-        return {name: table for name in names if (table := getattr(self, name)) is not None}
+        tables = {name: table for name in names if (table := getattr(self, name)) is not None}
+        if "recommended" in self.probes:
+            tables["recommended"] = self.recommended.to_frame()
+        return tables
 
     def _figures_of(self, probes: pd.DataFrame, most_named: int) -> Figures:
         figures = ProbeFigures(self.table, probes, self.settings.window, most_named).by_kind()

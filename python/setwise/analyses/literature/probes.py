@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from setwise import _core
 from setwise.analyses.call import Call
-from setwise.analyses.literature import depth
+from setwise.analyses.literature import depth, probe_choice
 from setwise.analyses.literature import gold as standards
 from setwise.analyses.literature.lpv import SAMPLE_SIZE, lpv_columns, pair_count
 from setwise.analyses.literature.model import LiteratureModel, Model, as_model, note_limits, rows_in
@@ -54,6 +54,8 @@ class _Array:
     #: The model's bits, and the row there of each gene with literature.
     links: Bits
     model_rows: NDArray[np.uint32]
+    #: By probe: `intensity spread`.
+    levels: pd.DataFrame
 
 
 class _Windows(NamedTuple):
@@ -71,7 +73,7 @@ class _Windows(NamedTuple):
 def probe_quality(
     expression: Annotated[arguments.Expression, Help("Probes in rows and samples in columns.")],
     id_map: Annotated[arguments.IdMap, Help("Genes by probe, or `None` if the rows are genes.")],
-    model: Model,
+    model: Model = None,
     *,
     genes: Annotated[
         arguments.GeneList | None,
@@ -114,7 +116,7 @@ def probe_quality(
     executor: options.Cluster = None,
     **reading: Unpack[arguments.MatrixOptions],
 ) -> ProbeResult:
-    """Judge each probe by how cohesive the literature of its most correlated genes is.
+    """Judge each probe by the genes that it correlates with, and recommend one for each gene.
 
     The null hypothesis is that the probe is noise: that shuffling its samples would do as well.
     Verdicts are corrected for the number of probes that are judged.
@@ -123,11 +125,12 @@ def probe_quality(
     -------
     ProbeResult
         By (probe, window): `gene size lpv score p_value`, and with `gold` `precision recall
-        f_measure gold_p_value`. Its `probes` has the verdicts.
+        f_measure gold_p_value`. Its `probes` has the verdicts and the recommendations.
 
     Examples
     --------
-    >>> probe_quality("probes.tsv", "GPL96.txt", "human.model", genes="SIRT3")  # doctest: +SKIP
+    >>> from setwise import example
+    >>> probes = probe_quality(example.EXPRESSION, example.PROBES, genes="MPO").probes
     """
     call = Call(id_map=id_map, scale=scale, **reading)
     model, notes = as_model(model), call.notes
@@ -168,6 +171,7 @@ def probe_quality(
         order = np.lexsort((-columns["score"][:, judged], p_value[:, judged]))
         targets, neighbours = targets[order], found.neighbours[order]
         table = _table(array, targets, windows, {name: columns[name][order] for name in columns})
+        own_gene = _own_gene(array, targets, work)
         listing = summary = None
         if golds is not None:
             scores = pd.DataFrame(columns["score"][order], table.index.unique("probe"), windows)
@@ -177,14 +181,17 @@ def probe_quality(
             )
     call.digests["expression"] = digest(array.profiles, array.genes[array.probe_genes])
     call.digests.update(model.provenance.digests)
-    verdicts = _verdicts(table.xs(window, level="window"))
+    correlations = _probe_correlations(array, targets)
+    verdicts = _verdicts(table.xs(window, level="window")).assign(own_gene=own_gene)
+    verdicts = verdicts.join(array.levels).assign(agreement=probe_choice.agreement(correlations))
+    verdicts["recommended"] = probe_choice.is_recommended(verdicts, array.levels)
     return ProbeResult(
         table=table if listing is None else table.join(listing.loc[first_gold]),
         settings=settings,
         provenance=call.provenance(),
         notes=notes,
         probes=verdicts if group_of is None else verdicts.assign(group=group_of),
-        probe_correlations=_probe_correlations(array, targets),
+        probe_correlations=correlations,
         gold_table=listing,
         gold_correlations=summary,
         array_genes=array.genes,
@@ -205,6 +212,8 @@ def _prepare(
     matrix = matrix.rows(ids.hash_order(matrix.genes))
     probes, values = matrix.genes, matrix.values
     symbols = probes if id_map is None else id_map.translate(probes, notes)
+    logs = np.log2(np.maximum(values, 1)) if matrix.scale == "linear" else values
+    levels = {"intensity": logs.mean(axis=1), "spread": logs.std(axis=1, ddof=1)}
     if correlation == "spearman":
         values = pd.DataFrame(values).rank(axis=1).to_numpy()
     values = standardise(values)
@@ -216,8 +225,8 @@ def _prepare(
     ids.require_overlap(rows, {"the array": genes, "the model": ids.array(model.genes)})
     known = (rows >= 0) & ~pd.Index(rows).duplicated()
     notes.append(
-        f"{known.sum():,} of the array's {len(genes):,} genes have literature; only they are"
-        " scored."
+        f"{known.sum():,} of the array's {len(genes):,} genes are in the model; only they"
+        " are scored."
     )
     known_first = np.argsort(~known, kind="stable")
     return _Array(
@@ -227,6 +236,7 @@ def _prepare(
         profiles=np.ascontiguousarray(values[kept] / np.sqrt(values.shape[1] - 1), np.float32),
         links=model.links,
         model_rows=rows[known].astype(np.uint32),
+        levels=pd.DataFrame(levels, ids.index(probes, "probe"))[kept],
     )
 
 
@@ -336,6 +346,20 @@ def _run_shuffles(
     judge = partial(links.judge_probes, runner, array.profiles, array.probe_genes)
     judged = (judge(batch, *choices) for batch in batches)
     return np.hstack([[batch.hits, batch.draws] for batch in judged])
+
+
+def _own_gene(array: _Array, targets: Integers, work: Work) -> Floats:
+    """The probes are in the order of their hashes, so the first are as good as random."""
+    probes = np.r_[targets, : min(probe_choice.OTHER_PROBES, len(array.probes))]
+    count, keyed = (
+        min(probe_choice.NEIGHBOURS, len(array.genes) - 1),
+        [(p, 0) for p in probes.tolist()],
+    )
+    judged = _core.Links(work.runner, array.links, array.model_rows[:0]).judge_probes(
+        work.runner, array.profiles, array.probe_genes, keyed, [count], False, 0, 0
+    )
+    own, others = np.split(judged.neighbours.reshape(len(probes), count), [len(targets)])
+    return probe_choice.own_gene(array.genes, array.probe_genes[targets], own, others)
 
 
 def _columns(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from setwise import _core
 from setwise.analyses.literature.stop_words import STOP_WORDS
-from setwise.annotation.bundle import Species
+from setwise.annotation import bundle
 from setwise.annotation.collections import CollectionName, bundled
 from setwise.base.arrays import Ids, Integers, places_in
 from setwise.base.errors import InputError, counted, listed
@@ -104,7 +104,22 @@ def of_embeddings(matrix: Matrix) -> Terms:
     return Terms(matrix.genes[order], ids.array([]), vectors, None)
 
 
-def of_annotation(species: Species, work: Work) -> Terms:
+def of_summaries(work: Work) -> Terms:
+    """The bundle has the words of each human gene's summary, but not their order."""
+    terms = bundle.as_text(bundle.column("summaries", "term"))
+    genes, counts = (
+        bundle.column("summaries_genes", name).to_numpy() for name in ("gene", "count")
+    )
+    words = terms.repeat(bundle.column("summaries", "size").to_numpy()).repeat(counts)
+    genes = genes.repeat(counts)
+    described, sizes = np.unique(genes, return_counts=True)
+    texts = np.split(words[np.argsort(genes, kind="stable")], sizes.cumsum()[:-1])
+    symbols, entrez = (bundle.names("human", scheme)[described] for scheme in ("symbol", "entrez"))
+    documents = Documents(symbols, ids.array(map(" ".join, texts)), pd.Series(entrez, symbols))
+    return of_documents(documents, work)
+
+
+def of_annotation(species: bundle.Species, work: Work) -> Terms:
     corpus, genes, texts = _core.Corpus(STOP_WORDS), [], []
     for name in _DESCRIBING:
         sets = bundled(name, species)

@@ -14,6 +14,8 @@ _LEAST_NULL_SHARE = 0.1
 _BEYOND_CHANCE = 20
 #: Cut at a smaller p-value than this, a ranking calls too many sets even with unknown noise.
 _SEVERE_P = 0.25
+#: As a share of the typical change.
+_NARROWEST_HOLE = 0.05
 
 
 class Cut(NamedTuple):
@@ -58,6 +60,9 @@ def _hole_around_zero(changes: Floats) -> float:
     if not changes.min(initial=0) < 0 < changes.max(initial=0):
         return 0
     sizes = np.abs(changes)
+    # Genes with the same few counts share a change, which may happen to be the smallest.
+    if sizes.min() < _NARROWEST_HOLE * np.median(sizes):
+        return 0
     beside = sizes[sizes < 2 * sizes.min()]
     # Scores in a few steps, such as ±1, have a gap without any cut.
     return float(sizes.min()) if len(beside) > _BEYOND_CHANCE and len(set(beside)) > 3 else 0

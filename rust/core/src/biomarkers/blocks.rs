@@ -77,7 +77,7 @@ impl Shuffles {
         Self { labellings, unit_of, kinds, permutations, has_mirror }
     }
 
-    pub(super) fn are_enumerated(&self) -> bool {
+    pub fn are_enumerated(&self) -> bool {
         self.labellings.enumerated().is_some()
     }
 

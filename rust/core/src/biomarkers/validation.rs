@@ -263,38 +263,36 @@ impl Validation<'_> {
         Ok(Trial { curve: add_curves(curves), nested, scores, panels })
     }
 
-    /// The p-value of the first repeat's nested result under shuffled labels.
+    /// The balanced accuracies of the shuffles from number `first` on, of `permutations` in all.
     ///
-    /// Sampling stops once `enough_hits` shuffles have done as well (Besag and Clifford 1991).
-    pub fn permutation_test(
+    /// They stop once `enough_hits` have reached `observed` (Besag and Clifford 1991).
+    pub fn shuffled(
         &self,
         context: &Context,
         labels: &[bool],
-        observed: Correct,
-        permutations: u64,
+        (first, permutations): (u64, u64),
+        observed: f64,
         enough_hits: u64,
-    ) -> Outcome<f64> {
+    ) -> Outcome<Vec<f64>> {
         let shuffles =
             Shuffles::new(&self.settings.blocks, labels, permutations, self.settings.seed);
-        let (draws, to_match) = (shuffles.draws(), balanced_accuracy(observed, labels) - 1e-12);
-        let (mut hits, mut done) = (0, 0);
-        while done < draws {
-            let batch = (draws - done).min(2 * rayon::current_num_threads() as u64);
-            let accuracies = context.map(batch as usize, |index| {
-                let shuffled = shuffles.labels(done + index as u64);
+        let (mut accuracies, mut hits, mut next) = (Vec::new(), 0, first);
+        while next < shuffles.draws() && hits < enough_hits {
+            let count = (shuffles.draws() - next).min(2 * rayon::current_num_threads() as u64);
+            let batch = context.map(count as usize, |index| {
+                let shuffled = shuffles.labels(next + index as u64);
                 Ok(balanced_accuracy(self.trial(context, &shuffled, 0)?.nested, &shuffled))
             })?;
-            for accuracy in accuracies {
-                hits += u64::from(accuracy >= to_match);
-                done += 1;
-                context.advance(1);
-                if hits == enough_hits && !shuffles.are_enumerated() {
-                    return Ok(hits as f64 / done as f64);
+            for accuracy in batch {
+                if hits < enough_hits {
+                    hits += u64::from(accuracy >= observed);
+                    accuracies.push(accuracy);
                 }
             }
+            context.advance(count as usize);
+            next += count;
         }
-        let added = u64::from(!shuffles.are_enumerated());
-        Ok((hits + added) as f64 / (done + added) as f64)
+        Ok(accuracies)
     }
 
     /// One gene's margin for each sample, from the fold that holds it out.
