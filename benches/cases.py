@@ -39,6 +39,7 @@ def _enrichment():
     yield Case("small: Golub × 51 sets", sw.gsea, small, peers.gsea)
     yield Case("bcrabl × hallmarks", sw.gsea, (*study, HALLMARKS), peers.gsea)
     yield Case("bcrabl × GO", sw.gsea, usual, peers.gsea)
+    yield Case("bcrabl × Reactome", sw.gsea, (*study, of(data.reactome, 2000)), peers.gsea)
     yield Case("bcrabl × GO, whole command", sw.gsea, usual, peers.gsea_command, as_command=True)
     as_dict = {"sets": lambda path: peers.as_lists(sw.read_gene_sets(path))}
     yield Case("bcrabl × GO, from a dict", sw.gsea, usual, converts=as_dict)
@@ -112,6 +113,21 @@ def _lists_and_rankings():
         (of(data.th1_rankings, 10), data.REACTOME),
         converts={"ranking": sw.read_expression},
     )
+    for count, signal in (100, "real"), (1000, "real"), (100, "weak"):
+        yield Case(
+            f"{count:,} rankings of {signal} signal × hallmarks",
+            sw.prerank,
+            (of(data.screen, count, signal), HALLMARKS),
+            peers.rsfgsea,
+            converts={"ranking": sw.read_expression},
+        )
+    for name, sets in ("hallmarks", HALLMARKS), ("GO", GO):
+        for count, contrast in (1, ("c1", "c0")), (100, ("each", "c0")):
+            given = data.treatments, data.treatment_labels, sets
+            options = {"contrast": contrast}
+            yield Case(
+                f"101 treatments × {name}, contrasts: {count}", sw.enrich, given, None, options
+            )
     yield Case("limma × GO", sw.prerank, (data.limma_ranking, GO), both)
     yield Case("lopsided × GO", sw.prerank, (data.lopsided_ranking, GO), peers.prerank)
     yield Case("DESeq2, mostly tied × GO", sw.prerank, (data.deseq2_ranking, GO))
@@ -137,6 +153,15 @@ def _scores():
 
 def _cells():
     by_type = {"by": "cell_type"}
+    for name, sets in {
+        "hallmarks": HALLMARKS,
+        "300 pathways": of(data.reactome, 300),
+        "1,000 pathways": of(data.reactome, 1000),
+    }.items():
+        given, options = (of(data.cells, 50_000, "logged"), sets), {"method": "aucell"}
+        yield Case(
+            f"aucell, 50,000 cells × {name}", sw.score_samples, given, peers.rustscenic, options
+        )
     for count in (2500, 100_000):
         name = f"{count:,} cells"
         counts, logged = (of(data.cells, count, scale) for scale in ("counts", "logged"))
@@ -193,6 +218,7 @@ def _literature():
         "small: hallmarks", sw.cohesion, (HALLMARKS, data.model), peers.cohesion, options=sizes
     )
     yield Case("GO", sw.cohesion, (GO, data.model), peers.cohesion, sizes)
+    yield Case("hallmarks, by default", sw.cohesion, (HALLMARKS,), options={"background": "model"})
     yield Case("10× sets", sw.cohesion, (of(data.go_times, 10), data.model), options=sizes)
     for genes in (10, 100, 1000):
         liver, chosen = (
@@ -206,6 +232,7 @@ def _literature():
             peers.probe_quality,
             options=chosen,
         )
+    yield Case("all of mouse liver", sw.probe_quality, (data.LIVER, data.LIVER_MAP))
 
 
 def _biomarkers():

@@ -209,6 +209,39 @@ def th1_rankings(count):
     return pd.DataFrame({f"r{n}": scores + random.normal(0, 1, len(scores)) for n in range(count)})
 
 
+@made(".parquet")
+def screen(count, signal):
+    """Real drug contrasts with a little noise, or noise alone."""
+    real = sw.read_expression(DATA / "atlas/incontext_logfc.tsv.gz").dropna()
+    drawn = real.iloc[:, np.arange(count) % real.shape[1]].set_axis(gene_names(count), axis=1)
+    noise = np.random.default_rng(9).normal(0, 0.01, drawn.shape)
+    return (drawn * (signal == "real") + noise).add_prefix("drug_")
+
+
+@made(".tsv")
+def treatments():
+    """Those contrasts on bcrabl's means, in triplicate."""
+    changes = pd.read_parquet(screen(101, "real")).reindex(bcrabl().index).dropna()
+    values = (
+        changes.to_numpy().repeat(3, axis=1)
+        + bcrabl().mean(axis=1)[changes.index].to_numpy()[:, None]
+    )
+    values += np.random.default_rng(10).normal(0, 0.2, values.shape)
+    return pd.DataFrame(values, changes.index).add_prefix("s")
+
+
+@made(".tsv")
+def treatment_labels():
+    index = pd.Index([f"s{number}" for number in range(303)], name="sample")
+    return pd.Series([f"c{number // 3}" for number in range(303)], index, name="group")
+
+
+@made(".gmt")
+def reactome(count):
+    sets = sw.collection("reactome").filter(min_size=15, max_size=500)
+    return sets.filter(names=list(sets)[:count])
+
+
 @made(".tsv")
 def summaries(count):
     return pd.read_csv(SUMMARIES, sep="\t", index_col=0, keep_default_na=False).head(count)

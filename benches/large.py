@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,15 @@ def sparse_cells():
     cells = AnnData(matrix, var=pd.DataFrame(index=inputs.gene_names(20_000)))
     sets = inputs.skewed_sets(20_000, 1000)
     return lambda: sw.score_samples(cells, sets), "the scores take 763 MB"
+
+
+def cells_on_disk(count, method):
+    """The B cells again and again, in an h5ad file. The sets are the hallmarks."""
+    path = inputs.cells(count, "counts")
+    if method == "pseudobulk":
+        return lambda: sw.pseudobulk(path, "sample", by="cell_type"), None
+    remark = f"the scores take {count * 400 / 2**20:,.0f} MB"
+    return lambda: sw.score_samples(path, inputs.HALLMARKS, method=method), remark
 
 
 def wide_srvs():
@@ -81,30 +91,35 @@ def sixty_thousand_gene_model():
     return lambda: sw.LiteratureModel.from_embeddings(vectors), "all pairs as floats are 13,700 MB"
 
 
-WORKLOADS = [
+_LARGEST = (
     sparse_cells,
     wide_srvs,
     million_abstracts,
     sixty_thousand_gene_model,
     million_permutations,
-]
+)
+WORKLOADS = {workload.__name__: workload for workload in _LARGEST} | {
+    f"{method}_of_{count}_cells": partial(cells_on_disk, count, method)
+    for count in (100_000, 1_000_000)
+    for method in ("aucell", "ucell", "ssgsea", "ulm", "zscore", "pseudobulk")
+}
 
 
-def measure(workload):
-    work, remark = workload()
+def measure(name):
+    work, remark = WORKLOADS[name]()
     # This resets the peak to what is held now.
     Path("/proc/self/clear_refs").write_text("5")
     before, start = peak_megabytes(), time.perf_counter()
     work()
     figures = f"{time.perf_counter() - start:.1f} | {before:,.0f} | {peak_megabytes():,.0f}"
-    print(f"| {workload.__name__} | {figures} | {remark or ''} |")
+    print(f"| {name} | {figures} | {remark or ''} |")
 
 
 if __name__ == "__main__":
-    chosen = [w for w in WORKLOADS if re.search("|".join(sys.argv[1:]), w.__name__)]
+    chosen = [name for name in WORKLOADS if re.search("|".join(sys.argv[1:]), name)]
     if len(chosen) == 1:
         measure(chosen[0])
     else:
         print("| Workload | Seconds | MB before | Peak MB | |\n|---|---|---|---|---|", flush=True)
-        for workload in chosen:
-            subprocess.run([sys.executable, __file__, workload.__name__], check=True)
+        for name in chosen:
+            subprocess.run([sys.executable, __file__, f"^{name}$"], check=True)

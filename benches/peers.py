@@ -62,9 +62,16 @@ def rsfgsea(ranking, sets, **_):
     """rsfgsea"""
     from rsfgseapy import run_gsea_py
 
-    path, scores = Path(tempfile.mkdtemp()) / "sets.gmt", ranking.to_dict()
+    table, path = pd.DataFrame(ranking), Path(tempfile.mkdtemp()) / "sets.gmt"
+    some = [scores.to_dict() for _, scores in table.iloc[:, :10].items()]
     sets.restrict(ranking.index).filter(min_size=15, max_size=500).write_gmt(path)
-    return lambda: run_gsea_py(scores, str(path), seed=1, nproc=2, minSize=15, maxSize=500)
+
+    def run():
+        for scores in some:
+            run_gsea_py(scores, str(path), seed=1, nproc=2, minSize=15, maxSize=500)
+        return Scaled(table.shape[1] / len(some))
+
+    return run
 
 
 def ora(genes, sets, background):
@@ -97,6 +104,14 @@ def decoupler(expression, sets, method, **_):
     tool, cells = getattr(decoupler.mt, method), expression.T.copy()
     tool(cells.iloc[:2], net)  # Numba compiles on the first call.
     return lambda: tool(cells, net)
+
+
+def rustscenic(expression, sets, **_):
+    """rustscenic"""
+    from rustscenic import aucell
+
+    lists = as_lists(sets)
+    return lambda: aucell.score(expression, lists)
 
 
 def _network(sets):

@@ -1,6 +1,7 @@
 """The start of the `setwise` command."""
 
 import atexit
+import io
 import os
 import signal
 import sys
@@ -9,6 +10,10 @@ import sys
 def run() -> None:
     # Idle threads of numpy's would spin on the cores that the analysis needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives files and pipes an encoding that lacks many signs and names.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:

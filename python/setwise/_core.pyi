@@ -289,6 +289,8 @@ class Corpus:
 
 def gram_times(runner: Runner, offsets: _I64, rows: _I32, values: _F32, x: _F32) -> _F32: ...
 
+type _ProbeArray = tuple[_F32, _U32, Sequence[int], bool]
+
 @final
 class Judgements:
     def __new__(
@@ -310,14 +312,15 @@ class Links:
     def random_sets_as_linked(
         self, runner: Runner, sets: Sets, linked: _U64, strata: _U32, draws: int, seed: int
     ) -> _U64: ...
+    def neighbours(self, runner: Runner, array: _ProbeArray, probes: Sequence[int]) -> _U32: ...
+    def shuffled(
+        self, runner: Runner, array: _ProbeArray, targets: Sequence[tuple[int, int]], seed: int
+    ) -> _F64: ...
     def judge_probes(
         self,
         runner: Runner,
-        profiles: _F32,
-        probe_genes: _U32,
+        array: _ProbeArray,
         targets: Sequence[tuple[int, int]],
-        windows: Sequence[int],
-        absolute: bool,
         shuffles: int,
         seed: int,
     ) -> Judgements: ...

@@ -1,10 +1,14 @@
 """The error and the warning of setwise, and the wording that their messages share."""
 
+import os
 from collections.abc import Iterable
 from itertools import islice
 from typing import SupportsIndex
 
 _LONGEST_ITEM = 80
+
+#: Windows' codes for a file that is shared or locked.
+_IN_USE = 32, 33
 
 
 class InputError(ValueError):
@@ -24,6 +28,15 @@ class OptionError(InputError):
 
 class SetwiseWarning(UserWarning):
     """The analysis ran, but its result may mislead."""
+
+
+def reason_for(error: OSError) -> str:
+    """Windows lets no program replace a file that another has open, or at times read it."""
+    is_in_use = getattr(error, "winerror", None) in _IN_USE or (
+        os.name == "nt" and isinstance(error, PermissionError)
+    )
+    hint = ". If it is open in Excel or another program, close it" * is_in_use
+    return (error.strerror or str(error)).rstrip(".") + hint
 
 
 def counted(count: SupportsIndex, noun: str) -> str:

@@ -1,6 +1,8 @@
 """Results go to stdout or to --out; notes, warnings and progress go to stderr."""
 
+import errno
 import io
+import os
 import re
 import sys
 import warnings
@@ -37,8 +39,6 @@ def reporting(reword: Callable[[object], str] = str) -> Iterator[list[str]]:
             shown.append(str(message))
             _tell(f"Warning: {reword(str(message))}")
 
-    # A name that the terminal cannot show must not end the run.
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     with warnings.catch_warnings():
         warnings.simplefilter("always", SetwiseWarning)
         warnings.showwarning = show  # type: ignore[assignment]
@@ -76,6 +76,18 @@ def show_notes(outcome: Any, already_shown: list[str], reword: Callable[[str], s
             _tell(reword(note))
 
 
+@contextmanager
+def _minding_the_pipe() -> Iterator[None]:
+    """Windows calls writing to a closed pipe an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL and error.filename is None:
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+        raise
+
+
+@_minding_the_pipe()
 def deliver(outcome: Any, out: Path | None, *, with_workbook: bool = False) -> None:
     if outcome is None:
         return

@@ -38,7 +38,10 @@ def for_the_core(block: Block) -> Any:
 
 def is_within_bounds(values: Floats, least: float = -LARGEST_VALUE) -> bool:
     """Missing values are."""
-    highest, lowest = (ufunc.reduce(values, None, initial=0) for ufunc in (np.fmax, np.fmin))
+    # These are far quicker, but do not skip NaN.
+    highest, lowest = values.max(initial=0), values.min(initial=0)
+    if np.isnan(highest):
+        highest, lowest = (ufunc.reduce(values, None, initial=0) for ufunc in (np.fmax, np.fmin))
     return bool(least <= lowest and highest <= LARGEST_VALUE)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise import _core
-from setwise.base.arrays import Floats, Ids, Integers
+from setwise.base.arrays import Floats, Ids, Integers, Places
 from setwise.base.options import Side
 from setwise.data import ids
 from setwise.data.sets import IndexedSets, decode
@@ -34,13 +34,16 @@ class Walk:
     core: _core.Ranking
     #: Whether a run of tied scores is one step.
     joins_ties: bool
+    #: The place that each ranked gene had before.
+    order: Places
 
     @classmethod
     def of(cls, scores: Floats, sets: IndexedSets, weight: float, *, join_ties: bool) -> Self:
         """`scores` are those of the sets' genes, whose order breaks ties."""
         order = _core.descending(scores)
         ranked = scores[order]
-        return cls(sets.ranked(order), ranked, _core.Ranking(ranked, weight, join_ties), join_ties)
+        core = _core.Ranking(ranked, weight, join_ties)
+        return cls(sets.ranked(order), ranked, core, join_ties, order)
 
     def select(self, chosen: Integers) -> Self:
         """Some of the sets, on the same ranking."""

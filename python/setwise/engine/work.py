@@ -3,6 +3,8 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from threading import Event
 from typing import Any, Self
 
 from setwise import _core
@@ -12,6 +14,8 @@ from setwise.engine import cluster
 
 _QUIET_SECONDS = 1.0
 _MOST_SHARDS = 256
+#: Each shard uses all the threads in the core, so few are needed to keep those busy.
+_AT_ONCE = 3
 
 
 class _Bar:
@@ -85,6 +89,40 @@ class Work:
         for shard, part in self.cluster.map(_Task(function, self.threads or 1), payload, shards):
             self.bar.advance(units(shard))
             yield part
+
+    def map_side_by_side[Payload, Shard, Part](
+        self,
+        function: Callable[[Payload, _core.Runner, Shard], Part],
+        payload: Payload,
+        shards: Iterable[Shard],
+        units: Callable[[Any], int] = lambda _: 1,
+    ) -> Iterator[Part]:
+        """Like `map`, for many short shards: one's Python runs while another is in the core."""
+        if self.cluster is not None:
+            yield from self.map(function, payload, shards, units)
+            return
+        has_ended = Event()
+
+        def stop_if_ended(_: int) -> None:
+            # Only the main thread sees Ctrl-C.
+            if has_ended.is_set():
+                raise CancelledError
+
+        runner, threads = (
+            new_runner(self.threads, stop_if_ended),
+            min(self.threads or _AT_ONCE, _AT_ONCE),
+        )
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                for count, part in pool.map(
+                    lambda shard: (units(shard), function(payload, runner, shard)),
+                    shards,
+                    buffersize=threads,
+                ):
+                    self.bar.advance(count)
+                    yield part
+            finally:
+                has_ended.set()
 
 
 class _Task:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 from setwise.base import limits
-from setwise.base.errors import InputError
+from setwise.base.errors import InputError, reason_for
 from setwise.base.paths import PathLike, as_path, zipped_name
 
 _BLOCK_CHARACTERS = 1 << 23
@@ -24,7 +24,7 @@ def reading(path: PathLike) -> Iterator[None]:
         yield
     except (OSError, EOFError, zlib.error) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+            raise InputError(f"Cannot read {path}: {reason_for(error)}.") from None
         raise _damaged(path, error) from None
 
 

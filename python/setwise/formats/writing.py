@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from setwise.base.errors import InputError
+from setwise.base.errors import InputError, reason_for
 from setwise.base.paths import PathLike, as_path
 from setwise.formats import overwriting
 
@@ -36,8 +36,10 @@ class WriteError(OSError):
 def failing_as(target: Path) -> Iterator[None]:
     try:
         yield
+    except WriteError:
+        raise
     except OSError as error:
-        raise WriteError(error.errno, error.strerror or str(error), str(target)) from None
+        raise WriteError(error.errno, reason_for(error), str(target)) from None
 
 
 def _real(path: Path) -> Path:
@@ -133,7 +135,8 @@ def is_written_through(target: Path) -> bool:
 def move_in(staged: Path, target: Path) -> None:
     """Move a file from the scratch of the target's folder. A symlink or a pipe stays one."""
     if not is_written_through(target):
-        staged.replace(target)
+        with failing_as(target):
+            staged.replace(target)
         return
     with _staged_for(target) as copy:
         shutil.copyfile(staged, copy)

@@ -104,7 +104,8 @@ def _swap(folder: Path, staged: Path, earlier: Path) -> None:
         writing.keep_mode(staged / name, folder / name)
     try:
         for name in ours - links - {RECORD}:
-            (folder / name).replace(earlier / name)
+            with writing.failing_as(folder / name):
+                (folder / name).replace(earlier / name)
         writing.move_in(staged / RECORD, folder / RECORD)
     finally:
         # The record decides: whichever one is in place gets its own files beside it.

@@ -64,6 +64,26 @@ pub fn gram_times<'py>(
 #[pyclass(frozen, module = "setwise._core")]
 pub struct Links(literature::Links);
 
+/// The probes' profiles and genes, the windows, and whether correlations count by their size.
+#[derive(FromPyObject)]
+struct ProbeArray<'py>(PyReadonlyArray2<'py, f32>, PyReadonlyArray1<'py, u32>, Vec<u32>, bool);
+
+impl ProbeArray<'_> {
+    fn with<'a>(&'a self, links: &'a literature::Links) -> PyResult<windows::Array<'a>> {
+        let Self(profiles, probe_genes, windows, absolute) = self;
+        let probe_genes = probe_genes.as_slice()?;
+        Ok(windows::Array {
+            profiles: profiles.as_slice()?,
+            samples: profiles.shape()[1],
+            probe_genes,
+            genes: probe_genes.iter().max().map_or(0, |&last| last as usize + 1),
+            links,
+            windows,
+            absolute: *absolute,
+        })
+    }
+}
+
 record! {
     /// A probe after another: the genes of its largest window, and a figure for each window.
     Judgements {
@@ -89,6 +109,27 @@ impl Links {
             return Err(PyValueError::new_err("the bits do not make a square"));
         }
         runner.run(py, |_| Ok(Self(literature::Links::among(bits, rows, genes))))
+    }
+
+    fn neighbours<'py>(
+        &self,
+        runner: &Runner,
+        array: ProbeArray<'py>,
+        probes: Vec<u32>,
+    ) -> PyResult<Vector<'py, u32>> {
+        let (py, array) = (array.0.py(), array.with(&self.0)?);
+        Ok(runner.run(py, |context| array.neighbours(context, &probes))?.into_pyarray(py))
+    }
+
+    fn shuffled<'py>(
+        &self,
+        runner: &Runner,
+        array: ProbeArray<'py>,
+        targets: Vec<(u32, u64)>,
+        seed: u64,
+    ) -> PyResult<Vector<'py, f64>> {
+        let (py, array) = (array.0.py(), array.with(&self.0)?);
+        Ok(runner.run(py, |context| array.shuffled(context, &targets, seed))?.into_pyarray(py))
     }
 
     fn linked_pairs<'py>(
@@ -135,28 +176,15 @@ impl Links {
         Ok(hits?.into_pyarray(py))
     }
 
-    #[expect(clippy::too_many_arguments, reason = "only arrays and scalars cross into Rust")]
     fn judge_probes(
         &self,
         runner: &Runner,
-        profiles: PyReadonlyArray2<f32>,
-        probe_genes: PyReadonlyArray1<u32>,
+        array: ProbeArray,
         targets: Vec<(u32, u64)>,
-        windows: Vec<u32>,
-        absolute: bool,
         shuffles: u32,
         seed: u64,
     ) -> PyResult<Judgements> {
-        let (py, probe_genes) = (profiles.py(), probe_genes.as_slice()?);
-        let array = windows::Array {
-            profiles: profiles.as_slice()?,
-            samples: profiles.shape()[1],
-            probe_genes,
-            genes: probe_genes.iter().max().map_or(0, |&last| last as usize + 1),
-            links: &self.0,
-            windows: &windows,
-            absolute,
-        };
+        let (py, array) = (array.0.py(), array.with(&self.0)?);
         let judged = runner.run(py, |context| array.judge(context, &targets, shuffles, seed))?;
         let neighbours = judged.iter().flat_map(|probe| &probe.neighbours).copied().collect();
         let cohesion: Vec<_> = judged.iter().flat_map(|probe| &probe.cohesion).collect();

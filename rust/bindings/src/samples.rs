@@ -2,7 +2,7 @@ use numpy::ndarray::ArrayView2;
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use setwise_core::samples::{self, RankSum, Samples, Sparse, WeightedSets};
+use setwise_core::samples::{self, Samples, Sparse, TopRanks, WeightedSets};
 
 use crate::runner::Runner;
 use crate::sets::{Sets, check_below};
@@ -75,14 +75,13 @@ pub fn rank_sums<'py>(
     method: &str,
     top: f64,
 ) -> PyResult<Vector<'py, f64>> {
-    let methods = [
-        ("ssgsea", RankSum::Ssgsea),
-        ("aucell", RankSum::Aucell(top)),
-        ("ucell", RankSum::Ucell(top)),
-    ];
-    let method = named(method, &methods)?;
+    let (aucell, ucell) = (Some(TopRanks::Aucell(top)), Some(TopRanks::Ucell(top)));
+    let method = named(method, &[("ssgsea", None), ("aucell", aucell), ("ucell", ucell)])?;
     let scores = with_samples!(block, cells => {
-        runner.run(py, |context| samples::rank_sums(context, method, &sets.0, cells))
+        runner.run(py, |context| match method {
+            Some(method) => samples::top_ranks(context, method, &sets.0, cells),
+            None => samples::ssgsea(context, &sets.0, cells),
+        })
     });
     Ok(scores?.into_pyarray(py))
 }

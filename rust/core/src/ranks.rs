@@ -14,44 +14,78 @@ fn key_of(value: f64) -> u64 {
 
 /// Indices from the highest value to the lowest. Ties, −0 with 0 too, keep their order.
 pub fn descending(values: &[f64]) -> Vec<u32> {
-    descending_by_counts(values).unwrap_or_else(|| {
-        let keyed = |(index, &value)| u128::from(key_of(value)) << 32 | index;
-        let mut keyed: Vec<u128> = (0..).zip(values).map(keyed).collect();
-        keyed.sort_unstable();
-        keyed.into_iter().map(|key| key as u32).collect()
-    })
+    let mut ties = Ties::default();
+    if !ties.count(values) {
+        return sorted(values);
+    }
+    let mut order = vec![0; values.len()];
+    for (index, run) in (0..).zip(ties.run_of) {
+        let next = &mut ties.runs[run as usize].start;
+        order[*next] = index;
+        *next += 1;
+    }
+    order
 }
 
-/// A counting sort through a small hash table, or `None` if there are too many distinct values.
-fn descending_by_counts(values: &[f64]) -> Option<Vec<u32>> {
-    const SLOTS: usize = 1 << SLOT_BITS;
-    let (mut keys, mut counts) = ([0; SLOTS], [0u32; SLOTS]);
-    let (mut used, mut slots) = (Vec::with_capacity(FEW_VALUES), Vec::with_capacity(values.len()));
-    for key in values.iter().map(|&value| key_of(value)) {
-        let mut slot = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize;
-        while keys[slot] != key && counts[slot] > 0 {
-            slot = (slot + 1) % SLOTS;
-        }
-        if counts[slot] == 0 {
-            if used.len() == FEW_VALUES {
-                return None;
+fn sorted(values: &[f64]) -> Vec<u32> {
+    let keyed = |(index, &value)| u128::from(key_of(value)) << 32 | index;
+    let mut keyed: Vec<u128> = (0..).zip(values).map(keyed).collect();
+    keyed.sort_unstable();
+    keyed.into_iter().map(|key| key as u32).collect()
+}
+
+/// Runs of equal values.
+#[derive(Default)]
+pub struct Ties {
+    /// The places from the top that each takes. They are in no order.
+    pub runs: Vec<Range<usize>>,
+    pub run_of: Vec<u32>,
+}
+
+impl Ties {
+    pub fn find(&mut self, values: &[f64]) {
+        if !self.count(values) {
+            let order = sorted(values);
+            self.runs = tied_runs(values, &order).collect();
+            for (number, run) in (0..).zip(&self.runs) {
+                order[run.clone()].iter().for_each(|&index| self.run_of[index as usize] = number);
             }
-            keys[slot] = key;
-            used.push(slot);
         }
-        counts[slot] += 1;
-        slots.push(slot as u16);
     }
-    used.sort_unstable_by_key(|&slot| keys[slot]);
-    // Each count becomes the next place of its value.
-    used.iter().fold(0, |start, &slot| start + std::mem::replace(&mut counts[slot], start));
-    let mut order = vec![0; values.len()];
-    for (index, slot) in (0..).zip(slots) {
-        let place = &mut counts[usize::from(slot)];
-        order[*place as usize] = index;
-        *place += 1;
+
+    /// Through a small hash table. It fails if there are too many distinct values.
+    fn count(&mut self, values: &[f64]) -> bool {
+        const SLOTS: usize = 1 << SLOT_BITS;
+        // Run 0 marks an empty slot.
+        let mut run_in = [0u8; SLOTS];
+        let (mut distinct, mut counts, mut used) = ([f64::NAN; 256], [0u32; 256], 0);
+        self.run_of.resize(values.len(), 0);
+        for (run_of, &value) in self.run_of.iter_mut().zip(values) {
+            let hash = (value + 0.0).to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let mut slot = (hash >> (64 - SLOT_BITS)) as usize;
+            while distinct[usize::from(run_in[slot])] != value {
+                if run_in[slot] == 0 {
+                    if used == FEW_VALUES {
+                        return false;
+                    }
+                    used += 1;
+                    (run_in[slot], distinct[used]) = (used as u8, value);
+                    break;
+                }
+                slot = (slot + 1) % SLOTS;
+            }
+            counts[usize::from(run_in[slot])] += 1;
+            *run_of = u32::from(run_in[slot]) - 1;
+        }
+        let mut order: [u8; FEW_VALUES] = std::array::from_fn(|run| run as u8 + 1);
+        order[..used].sort_unstable_by_key(|&run| key_of(distinct[usize::from(run)]));
+        self.runs.resize(used, 0..0);
+        order[..used].iter().map(|&run| usize::from(run)).fold(0, |start, run| {
+            self.runs[run - 1] = start..start + counts[run] as usize;
+            self.runs[run - 1].end
+        });
+        true
     }
-    Some(order)
 }
 
 /// The places in `order` that each run of equal values takes.

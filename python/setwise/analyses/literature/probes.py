@@ -37,9 +37,10 @@ from setwise.inputs.sets.matching import match_list
 
 _WINDOWS = tuple(range(100, 1001, 100))
 _SMALLEST_SHARD = 16
-#: With the probe itself, a run of further shuffles fills the kernel's blocks of 16.
-_RUN_LENGTH = 127
-_RUNS_AT_ONCE = 4096
+#: The core makes this many further shuffles of a probe at a time.
+_LANES = 16
+#: Probes share further shuffles if their kurtosis is within one such factor, counted from 2.
+_LIKE_SHAPE = 2.5
 _NETWORKS_KEPT, _GENES_IN_A_NETWORK = 50, 50
 
 
@@ -56,6 +57,9 @@ class _Array:
     model_rows: NDArray[np.uint32]
     #: By probe: `intensity spread`.
     levels: pd.DataFrame
+
+    def for_the_core(self, windows: list[int], absolute: bool) -> Any:
+        return self.profiles, self.probe_genes, windows, absolute
 
 
 class _Windows(NamedTuple):
@@ -164,7 +168,8 @@ def probe_quality(
             statistics.sampled_p(found.hits, found.draws),
         )
         if not fixed_draws:
-            draw = partial(_shuffle_further, array, targets, settings, work)
+            shares = found.linked[:, judged] / np.maximum(pair_count(found.size[:, judged]), 1)
+            draw = partial(_shuffle_further, array, targets, shares, settings, work)
             first = p_value[:, judged], found.hits[:, judged], found.draws[:, judged]
             p_value[:, judged] = depth.deepened(*first, draw, seed, notes)
         columns = _columns(found, model, work.runner) | {"p_value": p_value}
@@ -300,15 +305,9 @@ def _judge(plan: tuple[_Array, ProbeSettings], runner: _core.Runner, targets: In
     array, settings = plan
     # A probe's shuffles follow from its own id, so do not depend on which others are judged.
     keyed = list(zip(targets.tolist(), ids.hashes(array.probes[targets]).tolist(), strict=True))
+    given = array.for_the_core(settings.windows, settings.absolute)
     judged = _core.Links(runner, array.links, array.model_rows).judge_probes(
-        runner,
-        array.profiles,
-        array.probe_genes,
-        keyed,
-        settings.windows,
-        settings.absolute,
-        settings.permutations,
-        settings.seed,
+        runner, given, keyed, settings.permutations, settings.seed
     )
     return _Windows(judged.neighbours, judged.size, judged.linked, judged.hits, judged.draws)
 
@@ -316,49 +315,47 @@ def _judge(plan: tuple[_Array, ProbeSettings], runner: _core.Runner, targets: In
 def _shuffle_further(
     array: _Array,
     targets: Integers,
+    shares: Floats,
     settings: ProbeSettings,
     work: Work,
     rows: Integers,
     count: int,
     seed: int,
 ) -> tuple[Integers, Integers]:
-    """The hits and draws of up to about `count` more shuffles, at the window that is judged."""
-    runs = divide_rounding_up(count, _RUN_LENGTH)
-    probes = targets[rows]
-    keys = ids.hashes(array.probes[probes])[:, None] + np.arange(runs, dtype=np.uint64)
-    keyed = [(int(probe), int(key)) for probe, own in zip(probes, keys, strict=True) for key in own]
-    work.bar.start("Further shuffles", len(keyed))
-    shards = work.split(keyed, _SMALLEST_SHARD)
-    counts = np.hstack(list(work.map(_run_shuffles, (array, settings, seed), shards)))
-    hits, draws = counts.reshape(2, len(rows), runs).sum(axis=2)
-    return hits, draws
+    """The hits and draws of about `count` more shuffles, at the window that is judged.
+
+    Only the shape of a profile survives a shuffle, so probes of like shape take turns to be
+    shuffled, and each is compared with all those shuffles.
+    """
+    probes, runs = targets[rows], np.arange(divide_rounding_up(count, _LANES), dtype=np.uint64)
+    kurtosis = array.profiles.shape[1] * np.sum(array.profiles[probes].astype(float) ** 4, axis=1)
+    shapes, hits = np.floor(np.log(kurtosis / 2) / np.log(_LIKE_SHAPE)), np.zeros(len(rows), int)
+    work.bar.start("Further shuffles", len(runs) * len(set(shapes)))
+    for shape in np.unique(shapes):
+        turns = np.resize(probes[shapes == shape], len(runs))
+        keys = ids.hashes(array.probes[turns]) + runs
+        shards = work.split(list(zip(turns.tolist(), keys.tolist(), strict=True)), _SMALLEST_SHARD)
+        drawn = np.sort(np.concatenate(list(work.map(_shuffled, (array, settings, seed), shards))))
+        hits[shapes == shape] = len(drawn) - np.searchsorted(drawn, shares[rows[shapes == shape]])
+    return hits, np.full(len(rows), _LANES * len(runs))
 
 
-def _run_shuffles(
+def _shuffled(
     plan: tuple[_Array, ProbeSettings, int], runner: _core.Runner, keyed: list[tuple[int, int]]
-) -> Integers:
-    """A row of each run's hits, and one of its draws."""
+) -> Floats:
     array, settings, seed = plan
-    links = _core.Links(runner, array.links, array.model_rows)
-    # Each run also returns its window's genes, which would add up.
-    batches = (keyed[at : at + _RUNS_AT_ONCE] for at in range(0, len(keyed), _RUNS_AT_ONCE))
-    choices = [settings.window], settings.absolute, _RUN_LENGTH, seed
-    judge = partial(links.judge_probes, runner, array.profiles, array.probe_genes)
-    judged = (judge(batch, *choices) for batch in batches)
-    return np.hstack([[batch.hits, batch.draws] for batch in judged])
+    given = array.for_the_core([settings.window], settings.absolute)
+    return _core.Links(runner, array.links, array.model_rows).shuffled(runner, given, keyed, seed)
 
 
 def _own_gene(array: _Array, targets: Integers, work: Work) -> Floats:
     """The probes are in the order of their hashes, so the first are as good as random."""
     probes = np.r_[targets, : min(probe_choice.OTHER_PROBES, len(array.probes))]
-    count, keyed = (
-        min(probe_choice.NEIGHBOURS, len(array.genes) - 1),
-        [(p, 0) for p in probes.tolist()],
+    count = min(probe_choice.NEIGHBOURS, len(array.genes) - 1)
+    found = _core.Links(work.runner, array.links, array.model_rows[:0]).neighbours(
+        work.runner, array.for_the_core([count], False), probes.tolist()
     )
-    judged = _core.Links(work.runner, array.links, array.model_rows[:0]).judge_probes(
-        work.runner, array.profiles, array.probe_genes, keyed, [count], False, 0, 0
-    )
-    own, others = np.split(judged.neighbours.reshape(len(probes), count), [len(targets)])
+    own, others = np.split(found.reshape(len(probes), count), [len(targets)])
     return probe_choice.own_gene(array.genes, array.probe_genes[targets], own, others)
 
 

@@ -20,6 +20,8 @@ from setwise.inputs.options import InputOptions
 _CELLS_JUDGED = 100
 _SPARSE_VALUES_PER_BLOCK = 40_000_000
 _DENSE_VALUES_PER_BLOCK = 8_000_000
+#: The scores of a larger block would each time need fresh memory, which is slow.
+_MOST_CELLS_PER_BLOCK = 2048
 #: Scaling puts most of a sparse gene's values below 0.
 _SHARE_NEGATIVE_IF_SCALED = 0.25
 
@@ -87,7 +89,7 @@ def blocks_of(stored: Any) -> Iterator[Block]:
         edges = np.cumsum([0, *stored.chunks[0]]).tolist()
     else:
         budget = _SPARSE_VALUES_PER_BLOCK if hasattr(stored, "format") else _DENSE_VALUES_PER_BLOCK
-        edges = [*range(0, cells, max(budget // genes, 1)), cells]
+        edges = [*range(0, cells, min(max(budget // genes, 1), _MOST_CELLS_PER_BLOCK)), cells]
     for start, stop in pairwise(edges):
         block = h5ad.load(stored, slice(start, stop))
         yield _canonical(block) if is_sparse(block) else as_dense(block)

@@ -14,6 +14,7 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import is_path, suffix
 from setwise.data import ids
+from setwise.data.collapsing import Collapse
 from setwise.data.spread import Spread
 from setwise.formats.grids import Grid, as_pandas
 from setwise.formats.table import only_counts
@@ -150,6 +151,7 @@ def _from_grid(
         )
     read = GeneTable.of(table, options, notes, is_ranking=True)
     rankings: Rankings = {}
+    by_gene = _ByGene(read, options, notes)
     for column, scores in scores_in(read.figures, read.layout, options.score_column, notes).items():
         statistic = _statistic_named(scores, read.figures)
         if np.isinf(scores).any():
@@ -172,7 +174,7 @@ def _from_grid(
                 spread = spread_in(read, rows, scores, is_cut=bool(cut))
                 named = None if cut or read.layout.tests_cells else statistic
                 by_row = Ranking(pd.Series(scores[rows]), spread, named, read.layout.tests_cells)
-            rankings[name] = _by_gene(by_row, read, rows, options, notes)
+            rankings[name] = by_gene(by_row, rows)
     return rankings
 
 
@@ -211,14 +213,25 @@ def _with_scores(read: GeneTable, scores: Floats, rows: Integers, notes: Notes) 
     return rows[~missing]
 
 
-def _by_gene(
-    by_row: Ranking, read: GeneTable, rows: Integers, options: InputOptions, notes: Notes
-) -> Ranking:
-    (own, aliases), scores = read.genes, by_row.scores.to_numpy()[:, None]
-    aliases = None if aliases is None else aliases[rows]
-    collapse = options.collapse(own[rows], aliases, "max_abs", notes, scores)
-    return replace(
-        by_row,
-        scores=pd.Series(collapse(scores)[:, 0], ids.index(collapse.genes, "gene"), name="score"),
-        spread=by_row.spread.onto(collapse.genes, collapse.places),
-    )
+@dataclass
+class _ByGene:
+    """From scores by row. Columns that have the same rows, each a gene, share their ids."""
+
+    read: GeneTable
+    options: InputOptions
+    notes: Notes
+    _latest: tuple[Integers, Collapse, pd.Index] | None = None
+
+    def __call__(self, by_row: Ranking, rows: Integers) -> Ranking:
+        scores, latest = by_row.scores.to_numpy()[:, None], self._latest
+        if latest is None or latest[1].changes_rows or not np.array_equal(latest[0], rows):
+            own, aliases = self.read.genes
+            aliases = None if aliases is None else aliases[rows]
+            collapse = self.options.collapse(own[rows], aliases, "max_abs", self.notes, scores)
+            self._latest = latest = rows, collapse, ids.index(collapse.genes, "gene")
+        _, collapse, index = latest
+        return replace(
+            by_row,
+            scores=pd.Series(collapse(scores)[:, 0], index, name="score"),
+            spread=by_row.spread.onto(collapse.genes, collapse.places),
+        )

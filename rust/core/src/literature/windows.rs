@@ -35,10 +35,43 @@ pub struct Cohesion {
 }
 
 impl Cohesion {
-    fn reaches(self, other: Self) -> bool {
-        let pairs = |size: u32| u128::from(size) * u128::from(size.saturating_sub(1));
-        u128::from(self.linked) * pairs(other.size).max(1)
-            >= u128::from(other.linked) * pairs(self.size).max(1)
+    fn share(self) -> f64 {
+        let pairs = u64::from(self.size) * u64::from(self.size.saturating_sub(1)) / 2;
+        self.linked as f64 / pairs.max(1) as f64
+    }
+}
+
+/// A profile in each lane, and the genes that are nearest to it.
+struct Lanes {
+    by_sample: Vec<[f32; LANES]>,
+    own_genes: [u32; LANES],
+    /// For each gene, its best correlation.
+    best: Vec<[f32; LANES]>,
+    shortlists: [Vec<u64>; LANES],
+}
+
+impl Lanes {
+    fn new(array: &Array) -> Self {
+        Self {
+            by_sample: vec![[0.0; LANES]; array.samples],
+            own_genes: [0; LANES],
+            best: vec![[0.0; LANES]; array.genes],
+            shortlists: Default::default(),
+        }
+    }
+
+    fn set(&mut self, lane: usize, profile: &[f32], own_gene: u32) {
+        self.by_sample.iter_mut().zip(profile).for_each(|(row, &value)| row[lane] = value);
+        self.own_genes[lane] = own_gene;
+    }
+
+    #[inline(always)]
+    fn shortlist<S: Simd>(&mut self, simd: S, array: &Array, windows: &[u32]) {
+        array.correlate(simd, &self.by_sample, &mut self.best);
+        for (lane, &gene) in self.own_genes.iter().enumerate() {
+            self.best[gene as usize][lane] = f32::NEG_INFINITY;
+        }
+        shortlist(simd, &self.best, windows[windows.len() - 1], &mut self.shortlists);
     }
 }
 
@@ -67,6 +100,57 @@ impl Array<'_> {
         })
     }
 
+    /// For each of `probes`, the genes of the largest window, the most correlated first.
+    pub fn neighbours(&self, context: &Context, probes: &[u32]) -> Outcome<Vec<u32>> {
+        let blocks: Vec<&[u32]> = probes.chunks(LANES).collect();
+        let found = context.map(blocks.len(), |block| {
+            let (probes, mut lanes) = (blocks[block], Lanes::new(self));
+            for (lane, &probe) in probes.iter().enumerate() {
+                lanes.set(lane, self.profile(probe), self.probe_genes[probe as usize]);
+            }
+            dispatch!(context.level, simd => lanes.shortlist(simd, self, self.windows));
+            let lists = lanes.shortlists.into_iter().take(probes.len());
+            Ok(Vec::from_iter(lists.flat_map(|mut order| {
+                rank(&mut order, self.windows, true);
+                order.into_iter().map(|key| key as u32)
+            })))
+        })?;
+        Ok(found.concat())
+    }
+
+    /// The share of similar pairs in the largest window, for `LANES` shuffles of each target.
+    pub fn shuffled(
+        &self,
+        context: &Context,
+        targets: &[(u32, u64)],
+        seed: u64,
+    ) -> Outcome<Vec<f64>> {
+        let mut shares = vec![0.0; targets.len() * LANES];
+        let buffers = || (Lanes::new(self), Group::new(self.links));
+        let tasks = targets.iter().zip(shares.chunks_mut(LANES));
+        context.share(tasks, buffers, |(lanes, group), (&(probe, key), shares)| {
+            let (mut profile, mut stream) = (self.profile(probe).to_vec(), Stream::new(seed, key));
+            for lane in 0..LANES {
+                stream.shuffle(&mut profile);
+                lanes.set(lane, &profile, self.probe_genes[probe as usize]);
+            }
+            dispatch!(context.level, simd => {
+                lanes.shortlist(simd, self, self.windows);
+                for (share, order) in shares.iter_mut().zip(&mut lanes.shortlists) {
+                    rank(order, self.windows, false);
+                    *share = self.measure(order, self.windows, group)[self.windows.len() - 1].share();
+                }
+            });
+            context.advance(1);
+            Ok(())
+        })?;
+        Ok(shares)
+    }
+
+    fn profile(&self, probe: u32) -> &[f32] {
+        &self.profiles[probe as usize * self.samples..][..self.samples]
+    }
+
     #[inline(always)]
     fn judge_one<S: Simd>(
         &self,
@@ -77,12 +161,9 @@ impl Array<'_> {
         mut stream: Stream,
     ) -> Outcome<Judgement> {
         let own_gene = self.probe_genes[probe as usize];
-        let mut profile = self.profiles[probe as usize * self.samples..][..self.samples].to_vec();
-        let mut lanes = vec![[0.0; LANES]; self.samples];
-        let mut best = vec![[0.0; LANES]; self.genes];
-        let mut shortlists = [(); LANES].map(|()| Vec::new());
+        let (mut profile, mut lanes) = (self.profile(probe).to_vec(), Lanes::new(self));
         let mut group = Group::new(self.links);
-        let (mut neighbours, mut observed) = (Vec::new(), Vec::new());
+        let (mut neighbours, mut observed) = (Vec::new(), Vec::<Cohesion>::new());
         let mut hits = vec![0; self.windows.len()];
         let mut stopped_at = vec![None; self.windows.len()];
         // Draw 0 is the probe as it is.
@@ -95,14 +176,12 @@ impl Array<'_> {
             if lane == 0 {
                 context.check()?;
                 for lane in 0..LANES {
-                    lanes.iter_mut().zip(&profile).for_each(|(row, &value)| row[lane] = value);
+                    lanes.set(lane, &profile, own_gene);
                     stream.shuffle(&mut profile);
                 }
-                self.correlate(simd, &lanes, &mut best);
-                best[own_gene as usize] = [f32::NEG_INFINITY; LANES];
-                shortlist(simd, &best, windows[open - 1], &mut shortlists);
+                lanes.shortlist(simd, self, windows);
             }
-            let order = &mut shortlists[lane];
+            let order = &mut lanes.shortlists[lane];
             rank(order, windows, draw == 0);
             let cohesion = self.measure(order, windows, &mut group);
             if draw == 0 {
@@ -110,7 +189,7 @@ impl Array<'_> {
                 continue;
             }
             for (window, cohesion) in cohesion.into_iter().enumerate() {
-                hits[window] += u32::from(cohesion.reaches(observed[window]));
+                hits[window] += u32::from(cohesion.share() >= observed[window].share());
                 if hits[window] == ENOUGH_HITS {
                     stopped_at[window].get_or_insert(draw);
                 }

@@ -1,8 +1,8 @@
 //! Tails that all sets share: sampled at the nodes of a grid of sizes and heights, and interpolated.
 //!
-//! The grid follows from the ranking alone, and a node is sampled only if some set needs it. So a
-//! set's p-value does not depend on the other sets. What is interpolated is the tail's normal
-//! score, in coordinates in which that is nearly a plane, through the three by three nearest nodes.
+//! The grid follows from the ranking alone, and a node is sampled only if some set needs it.
+//! What is interpolated is the tail's normal score, in coordinates in which that is nearly a plane,
+//! through the three by three nearest nodes.
 
 use super::tail::Tail;
 use crate::running_sum::Ranking;

@@ -12,7 +12,8 @@
 //! 1. `plain` counts random sets. That gives the mean null score, and settles most p-values.
 //! 2. The unweighted sum without ties has an `exact` distribution, which is used instead.
 //! 3. A set that too few random ones reach takes its tail from a `grid` of sizes and heights, or
-//!    where tails are not smooth, has its own. `tail` samples either, and runs the rest:
+//!    has its own where tails are not smooth or such sets are few. `tail` samples either, and runs
+//!    the rest:
 //!    - `bins` cuts the ranking into runs of genes that are nearly alike;
 //!    - `cuts` finds the places where a set is most likely to reach the score, and `tilt` the odds
 //!      of membership under which a typical set does so at each;
@@ -195,10 +196,16 @@ impl Tester<'_> {
     }
 
     fn sample_nodes(&self, context: &Context, sets: &[Observed]) -> Outcome<Nodes> {
-        let mut wanted = BTreeSet::new();
+        let (mut wanted, mut served) = (BTreeSet::new(), 0);
         for set in sets.iter().filter(|set| self.needs_tail(set)) {
-            let nodes = self.stencil(set).into_iter().flat_map(|stencil| stencil.nodes());
-            wanted.extend(nodes.map(|node| (set.counts.sign, node)));
+            if let Some(stencil) = self.stencil(set) {
+                wanted.extend(stencil.nodes().map(|node| (set.counts.sign, node)));
+                served += 1;
+            }
+        }
+        // A node costs what a set's own tail does.
+        if served < wanted.len() {
+            return Ok(Nodes::new());
         }
         let mut wanted = Vec::from_iter(wanted);
         // The highest take longest, so no thread is left to finish one alone.
@@ -225,7 +232,7 @@ impl Tester<'_> {
         if !self.needs_tail(set) {
             return Ok(counted);
         }
-        let tail_at = |node| nodes[&(counts.sign, node)];
+        let tail_at = |node| *nodes.get(&(counts.sign, node))?;
         let mut tail = self.stencil(set).and_then(|stencil| stencil.interpolate(tail_at));
         if tail.is_none() {
             let from_its_end = match counts.sign {

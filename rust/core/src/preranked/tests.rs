@@ -44,9 +44,11 @@ fn counted_sampled_and_exact_tails_match_every_triple() {
 
 #[test]
 fn a_tail_from_the_grid_matches_a_long_count() {
-    let (ranking, sets) = (normal_ranking(2000, 1.0), [(0..30).map(|i| i * i + 20).collect()]);
-    let [counted] = estimates(&ranking, &sets, Reading::Peak, 1_000_000)[..] else { panic!() };
-    let [sampled] = estimates(&ranking, &sets, Reading::Peak, 100)[..] else { panic!() };
+    // So many sets are worth a grid.
+    let sets = vec![(0..30).map(|i| i * i + 20).collect(); 10];
+    let ranking = normal_ranking(2000, 1.0);
+    let counted = estimates(&ranking, &sets[..1], Reading::Peak, 1_000_000)[0];
+    let sampled = estimates(&ranking, &sets, Reading::Peak, 100)[0];
     assert!(counted.log_p < libm::log(0.001) && !sampled.is_bound);
     assert_near(&sampled, libm::exp(counted.log_p));
 }

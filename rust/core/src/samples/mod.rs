@@ -3,13 +3,15 @@
 mod gsva;
 mod kernel;
 mod pooling;
-mod rank_sums;
 mod slopes;
+mod ssgsea;
+mod top_ranks;
 
 pub use gsva::gsva;
 pub use pooling::add_to_groups;
-pub use rank_sums::{RankSum, rank_sums};
 pub use slopes::{WeightedSets, slopes};
+pub use ssgsea::ssgsea;
+pub use top_ranks::{TopRanks, top_ranks};
 
 /// A block of samples, dense or sparse.
 pub trait Samples: Sync {
@@ -17,6 +19,35 @@ pub trait Samples: Sync {
     fn genes(&self) -> usize;
     /// A sample's genes and values. Any gene that it leaves out is 0, and NaN is a missing value.
     fn entries(&self, sample: usize) -> impl Iterator<Item = (u32, f64)>;
+}
+
+/// One sample, without its zeros.
+#[derive(Default)]
+struct Sample {
+    /// The genes that have the `values`.
+    held: Vec<u32>,
+    values: Vec<f64>,
+    missing: Vec<u32>,
+}
+
+impl Sample {
+    #[inline(never)]
+    fn read(&mut self, entries: impl Iterator<Item = (u32, f64)>) {
+        let room = entries.size_hint().0;
+        self.held.resize(room, 0);
+        self.values.resize(room, 0.0);
+        self.missing.clear();
+        let (held, values, mut kept) = (&mut self.held[..], &mut self.values[..], 0);
+        for (gene, value) in entries {
+            (held[kept], values[kept]) = (gene, value);
+            kept += usize::from(value.abs() > 0.0);
+            if value.is_nan() {
+                self.missing.push(gene);
+            }
+        }
+        self.held.truncate(kept);
+        self.values.truncate(kept);
+    }
 }
 
 /// Compressed rows, as SciPy holds them.

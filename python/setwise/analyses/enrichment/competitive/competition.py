@@ -8,7 +8,7 @@ import pandas as pd
 
 from setwise import _core
 from setwise.analyses.enrichment.competitive.random_sets import RandomSets
-from setwise.base.arrays import Floats, Integers
+from setwise.base.arrays import Floats, Ids, Integers
 from setwise.base.notes import Notes
 from setwise.base.options import Side
 from setwise.data import ids
@@ -24,11 +24,22 @@ SETS_PER_PERMUTATION = 4
 
 class Tested(NamedTuple):
     table: pd.DataFrame
-    ranking: pd.Series | pd.DataFrame
+    #: Before they were ranked. Groups mostly share this array.
+    genes: Ids
+    #: By gene, or for several groups a table.
+    scores: Floats | pd.DataFrame
+    #: On the ranked genes.
     sets: IndexedSets
     notes: Notes
     #: The share of the sets whose genes the reference has.
     coverage: float = 1
+
+    @property
+    def ranking(self) -> pd.Series | pd.DataFrame:
+        if isinstance(self.scores, pd.DataFrame):
+            return self.scores
+        ranked = self.scores[_core.descending(self.scores)]
+        return pd.Series(ranked, ids.index(self.sets.genes, "gene"), name="score")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,12 +72,12 @@ class Competition:
         if factors is not None:
             if spread.bands.any():
                 notes.method("Sets were compared with random genes of like mean expression.")
-            order = _core.descending(ranking)
+            order = walk.order
             ranked = Spread(walk.sets.genes, spread.bands[order], spread.by_band)
             table = self._corrected(table, scores[order], ranked, walk.sets, factors, runner)
         table["p_adjusted"] = statistics.adjust_sorted(table["p_value"].to_numpy())
         coverage = 1 if factors is None else factors.coverage
-        return Tested(table, walk.ranking, walk.sets, notes, coverage)
+        return Tested(table, sets.genes, ranking, walk.sets, notes, coverage)
 
     def _corrected(
         self,
@@ -114,13 +125,15 @@ def by_group(tables: dict[str, pd.DataFrame], axis: str) -> pd.DataFrame:
 
 def stacked(parts: dict[str, Tested], axis: str, sets: IndexedSets) -> Tested:
     """Several groups' outcomes as one. `sets` are on all of their genes."""
-    rankings = {
-        name: np.append(part.ranking, np.nan)[ids.lookup(part.sets.genes, sets.genes)]
-        for name, part in parts.items()
-    }
+    scores, genes = np.empty((len(parts), len(sets.genes))), None
+    for row, part in zip(scores, parts.values(), strict=True):
+        if part.genes is not genes:
+            genes, places = part.genes, ids.lookup(part.genes, sets.genes)
+        row[:] = np.append(part.scores, np.nan)[places]
     return Tested(
         table=by_group({name: part.table for name, part in parts.items()}, axis),
-        ranking=pd.DataFrame(rankings, pd.Index(sets.genes, name="gene")),
+        genes=sets.genes,
+        scores=pd.DataFrame(scores.T, pd.Index(sets.genes, name="gene"), list(parts), copy=False),
         sets=sets,
         notes=Notes.of_groups({name: part.notes for name, part in parts.items()}),
         coverage=float(np.mean([part.coverage for part in parts.values()])),

@@ -67,10 +67,11 @@ def of_sets(parts: list[Tested], genes: GeneTests, sets: IndexedSets, f: pd.Seri
     means = held @ np.nan_to_num(courses) / np.where(known > 0, known, np.nan)
     names = [COURSE + name for name in classes_of(genes)]
     table = table.join(pd.DataFrame(means, ids.index(sets.names, "set"), names))
-    walk = Walk.of(f.reindex(genes.ids).fillna(0).to_numpy(), sets, 1, join_ties=False)
+    scores = f.reindex(genes.ids).fillna(0).to_numpy()
+    walk = Walk.of(scores, sets, 1, join_ties=False)
     notes = Notes(note for part in parts for note in part.notes if "random set" not in note)
     notes.methods = [sentence for part in parts for sentence in part.notes.methods]
-    return Tested(table, walk.ranking, walk.sets, notes, parts[0].coverage)
+    return Tested(table, sets.genes, scores, walk.sets, notes, parts[0].coverage)
 
 
 def _lower_in(table: pd.DataFrame, sides: tuple[str, str]) -> pd.Series:

@@ -56,10 +56,8 @@ class Directional:
         plan = _Plan(
             competition, model, genes.noise_variances, bands, sets, noise, shared, settings.min_size
         )
-        work.bar.start("Random sets", None)
-        parts = work.map(
-            _test_contrast, plan, range(len(genes.contrasts)), lambda _: settings.draws
-        )
+        work.bar.start("Contrasts", len(genes.contrasts))
+        parts = work.map_side_by_side(_test_contrast, plan, range(len(genes.contrasts)))
         return [_with_classes(part, genes.sides(place)) for place, part in enumerate(parts)]
 
     def in_words(self, settings: EnrichSettings, scoring: Callable[[str, str], str]) -> str:

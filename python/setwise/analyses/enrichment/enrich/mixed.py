@@ -90,7 +90,7 @@ def _test(
     table = table.iloc[np.lexsort((-table["nes"], table["p_value"]))]
     table["p_adjusted"] = statistics.adjust_sorted(table["p_value"].to_numpy())
     walk = Walk.of(scores, sets, settings.weight, join_ties=False)
-    return Tested(table, walk.ranking, walk.sets, notes)
+    return Tested(table, sets.genes, scores, walk.sets, notes)
 
 
 def _gene_weights(sets: IndexedSets) -> Floats:

@@ -1,7 +1,7 @@
 """Enrichment on a ranking made elsewhere, against random sets."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal, NamedTuple, Unpack
 
 import numpy as np
@@ -23,13 +23,14 @@ from setwise.analyses.enrichment.prerank.result import (
     PrerankSettings,
 )
 from setwise.base import checks, options
-from setwise.base.arrays import Floats
+from setwise.base.arrays import Floats, Ids, Places
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, OptionError
 from setwise.base.notes import Notes
 from setwise.data import ids
 from setwise.data.digest import digest
 from setwise.data.sets import IndexedSets
+from setwise.engine.correlation import Factors
 from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.rankings.reading import Ranking, as_rankings
@@ -141,18 +142,20 @@ def prerank(
                 " they should. A whole table of results has them, as baseMean or AveExpr."
             )
     with Work(threads, progress, executor) as work:
-        work.bar.start("Random sets", None)
+        work.bar.start("Rankings", len(rankings))
         plan = _Plan(collection, settings, reference, call.options.translate)
-        parts = list(work.map(_test_ranking, plan, rankings.values(), lambda _: settings.draws))
+        parts = list(work.map_side_by_side(_test_ranking, plan, rankings.values()))
     whole = parts[0]
     if None not in rankings:
-        genes = ids.distinct(np.concatenate([one.scores.index for one in rankings.values()]))
+        lists = {id(one.spread.genes): one.spread.genes for one in rankings.values()}
+        genes = ids.distinct(np.concatenate(list(lists.values())))
         by_name = dict(zip(map(str, rankings), parts, strict=True))
         whole = stacked(by_name, "ranking", call.match(collection, genes, None))
     notes.extend(whole.notes)
     if reference is None:
         notes.append(INDEPENDENCE)
-    call.digests["ranking"] = digest(whole.ranking.to_numpy(), ids.array(whole.ranking.index))
+    ranked = whole.ranking
+    call.digests["ranking"] = digest(ranked.to_numpy(), ids.array(ranked.index))
     call.digests.update(reference.digests if reference else {})
     columns = COLUMNS if reference is None else CORRECTED_COLUMNS
     return PrerankResult(
@@ -161,16 +164,48 @@ def prerank(
         provenance=call.provenance(),
         notes=notes,
         sets=GeneSets.of(whole.sets),
-        ranking=whole.ranking,
+        ranking=ranked,
         noise=rankings[None].noise if None in rankings else {},
     )
 
 
-class _Plan(NamedTuple):
+class _Matched(NamedTuple):
+    """What rankings of the same genes share."""
+
+    given: Ids
+    #: Puts them in the order of `sets.genes`, which no file's has an effect on.
+    order: Places
+    sets: IndexedSets
+    factors: Factors | None
+    notes: Notes
+
+
+@dataclass
+class _Plan:
     sets: IndexedSets
     settings: PrerankSettings
     reference: Reference | None
     translate: bool
+    latest: _Matched | None = None
+
+    def matched_to(self, given: Ids, runner: _core.Runner) -> _Matched:
+        if (latest := self.latest) and np.array_equal(latest.given, given):
+            return latest
+        order, notes, factors = ids.hash_order(given), Notes(), None
+        sets = match_sets(
+            self.sets,
+            given[order],
+            notes,
+            min_size=self.settings.min_size,
+            max_size=self.settings.max_size,
+            data="the ranking",
+            translate=self.translate,
+        )
+        if self.reference:
+            noise = priors.borrowed(self.reference, sets.genes, notes)
+            factors = priors.factors_of(sets, noise, runner, notes)
+        self.latest = latest = _Matched(given, order, sets, factors, notes)
+        return latest
 
 
 def _with_spread(ranking: Ranking, statistic: str | None, df: float) -> Ranking:
@@ -215,18 +250,8 @@ def _check_scores(
 
 
 def _test_ranking(plan: _Plan, runner: _core.Runner, ranking: Ranking) -> Tested:
-    settings, notes, spread = plan.settings, Notes(), ranking.spread
-    order = ids.hash_order(spread.genes)
-    genes, scores = spread.genes[order], ranking.scores.to_numpy(np.float64)[order]
-    matched = match_sets(
-        plan.sets,
-        genes,
-        notes,
-        min_size=settings.min_size,
-        max_size=settings.max_size,
-        data="the ranking",
-        translate=plan.translate,
-    )
+    settings, spread = plan.settings, ranking.spread
+    _, order, sets, factors, notes = plan.matched_to(spread.genes, runner)
     competition = Competition(
         weight=settings.weight,
         side=settings.alternative,
@@ -234,9 +259,6 @@ def _test_ranking(plan: _Plan, runner: _core.Runner, ranking: Ranking) -> Tested
         draws=settings.draws,
         seed=settings.seed,
     )
-    factors = None
-    if plan.reference:
-        noise = priors.borrowed(plan.reference, genes, notes)
-        factors = priors.factors_of(matched, noise, runner, notes)
-    spread = replace(spread, genes=genes, bands=spread.bands[order])
-    return competition.test(scores, scores, spread, matched, factors, runner, notes)
+    scores = ranking.scores.to_numpy(np.float64)[order]
+    spread = replace(spread, genes=sets.genes, bands=spread.bands[order])
+    return competition.test(scores, scores, spread, sets, factors, runner, Notes(notes))

@@ -198,7 +198,10 @@ def _gsva(cells: Cells, usable: Mask, sets: IndexedSets, work: Work) -> Floats:
 
 def _by_block(cells: Cells, scorer: Scorer, sets: int, work: Work) -> Floats:
     scores, done = np.empty((len(cells.samples), sets)), 0
-    for part in work.map(sample_scores.score, scorer, cells.blocks(), lambda block: block.shape[0]):
+    blocks = cells.blocks()
+    for part in work.map_side_by_side(
+        sample_scores.score, scorer, blocks, lambda own: own.shape[0]
+    ):
         scores[done : done + len(part)] = part
         done += len(part)
     return scores
