@@ -9,7 +9,7 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml DESCRIPTION.md \
 unexport PYTHONDONTWRITEBYTECODE
 export PYO3_PYTHON := $(abspath $(TOOLS)/python)
 
-.PHONY: demo test lint docs bench fuzz chromium
+.PHONY: demo test test-platforms lint docs bench fuzz chromium
 
 demo: .venv-demo/installed
 	.venv-demo/bin/setwise demo
@@ -17,6 +17,10 @@ demo: .venv-demo/installed
 test: lint docs chromium demo
 	cargo test --locked --package setwise-core
 	$(BIN)/pytest --numprocesses auto -ra
+
+test-platforms: .venv-lowest/installed
+	scripts/other_platforms.sh
+	.venv-lowest/bin/pytest --numprocesses auto -ra
 
 lint: .venv/test
 	$(BIN)/ruff check
@@ -50,6 +54,13 @@ $(TOOLS)/maturin:
 $(WHEEL)/built: $(TOOLS)/maturin $(SOURCES)
 	rm -rf $(WHEEL)
 	$(TOOLS)/maturin build --release --interpreter $(TOOLS)/python --out $(WHEEL)
+	touch $@
+
+# The tests' own tools come second, so that they take these versions as they find them.
+.venv-lowest/installed: $(WHEEL)/built
+	$(TOOLS)/uv venv --quiet --clear --python $(TOOLS)/python $(@D)
+	$(TOOLS)/uv pip install --quiet --python $(@D) --resolution lowest-direct --all-extras -r pyproject.toml
+	$(TOOLS)/uv pip install --quiet --python $(@D) $(WHEEL)/*.whl --group test
 	touch $@
 
 # The demo has an environment of its own, with nothing but what a user's install brings.

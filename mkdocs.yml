@@ -2,6 +2,8 @@ site_name: setwise
 theme:
   name: readthedocs
   highlightjs: false
+validation:
+  anchors: warn
 plugins:
   - search
   - mkdocstrings:
@@ -22,7 +24,6 @@ nav:
       - pipelines.md
       - deseq2-table.md
       - single-cells.md
-      - snakemake.md
   - Analyses:
       - samples.md
       - enrich.md
@@ -38,29 +39,19 @@ nav:
       - biomarkers.md
   - Using it:
       - inputs.md
-      - tables.md
       - genes.md
-      - other-species.md
       - options.md
       - results.md
       - plots.md
       - command-line.md
-      - cluster.md
-  - Coming from:
-      - from-clusterprofiler.md
-      - from-limma.md
-      - from-decoupler.md
-      - from-gseapy.md
-      - from-fgsea.md
-      - from-broad.md
+  - other-tools.md
   - The three papers:
       - tutorial.md
       - biomarker-paper.md
       - paper-2019.md
   - Reference:
       - api.md
-      - levels.md
+      - glossary.md
       - performance.md
-  - For developers:
+      - timings.md
       - architecture.md
-      - developers-notes.md

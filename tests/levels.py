@@ -2,7 +2,7 @@
 
     python tests/levels.py [REPEATS]
 
-prints the table of docs/levels.md. test_levels.py runs a few repeats of the same.
+prints the table of docs/which-test.md. test_levels.py runs a few repeats of the same.
 """
 
 import os

@@ -56,7 +56,9 @@ def test_results_equal_those_of_one_machine(executor, study, model, monkeypatch)
         (sw.max_es, study, {"contrast": ("a", "b")}),
         (sw.rank_genes, (expression, labels), {"metric": "sam"}),
         (sw.prerank, (expression.iloc[:, :3] - 8, sets), {}),
+        (sw.enrich, study, {"contrast": [("a", "b"), ("b", "a")]}),
         (sw.score_samples, (expression, sets), {}),
+        (sw.score_samples, (expression, sets), {"method": "aucell"}),
         (sw.score_samples, (expression, sets), {"method": "zscore"}),
         (
             sw.probe_quality,

@@ -26,14 +26,25 @@ def test_a_call_works_in_a_forked_child_and_in_several_threads():
         made_up.assert_same(list(threads.map(table, range(8))), [expected] * 8)
 
 
-def test_ctrl_c_stops_a_call_that_would_run_for_hours():
+@pytest.mark.parametrize(
+    ("call", "stage"),
+    [
+        ("gsea(EXPRESSION, SAMPLES, SETS, permutations=10**8", b"Permutations"),
+        (
+            "prerank(sw.read_expression(EXPRESSION).iloc[:, :4], SETS, permutations=10**7",
+            b"Rankings",
+        ),
+    ],
+)
+def test_ctrl_c_stops_a_call_that_would_run_for_hours(call, stage):
     script = (
+        "import warnings; warnings.simplefilter('ignore');"
         "import setwise as sw; from setwise.example import *;"
-        "sw.gsea(EXPRESSION, SAMPLES, SETS, id_map=PROBES, permutations=10**8, progress=True)"
+        f"sw.{call}, id_map=PROBES, progress=True)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:
         try:
-            assert b"Permutations" in process.stderr.read(40)
+            assert stage in process.stderr.read(20)
             process.send_signal(signal.SIGINT)
             assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
         finally:

@@ -93,6 +93,27 @@ def test_training_samples_are_known_by_their_values(trained):
     assert len(trained.evaluate(mixed, LABELS, exclude=["s3", "s40"]).predictions) == 42
 
 
+def test_the_training_cohort_is_known_once_its_genes_are_standardised(trained):
+    scaled = pd.DataFrame(stats.zscore(cohort(0), axis=1), cohort(0).index, LABELS.index)
+    with pytest.raises(sw.InputError, match="all these samples"):
+        trained.evaluate(scaled, LABELS, standardise=True)
+
+
+def test_a_few_genes_counts_are_not_standardised(trained):
+    with pytest.raises(sw.InputError, match="Pass every gene"):
+        trained.predict(
+            (2 ** cohort(1)).round().loc[list(trained.genes)], standardise=True, scale="counts"
+        )
+
+
+def test_scores_of_both_signs_are_taken_as_they_are():
+    old, new = ((cohort(seed) - 8) * 1000 for seed in (0, 1))
+    result = sw.validate_biomarkers(old, LABELS, scale="log", **QUICK)
+    for standardise in False, True:
+        told = result.predict(new, standardise=standardise, scale="log")
+        made_up.assert_same(result.predict(new, standardise=standardise), told)
+
+
 def test_a_panel_saved_earlier_is_evaluated_without_that_check():
     saved = sw.load(Path(__file__).parents[1] / "stored/formats_2_and_3/validation.setwise")
     expression, labels, _ = made_up.study()

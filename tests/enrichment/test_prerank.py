@@ -208,3 +208,14 @@ def test_accuracy_beside_fgsea(data):
             < np.sqrt(logs[:, part].var(axis=0, ddof=1).mean() / np.mean(own[:, part] ** 2))
             < 1.25
         )
+
+
+def test_each_ranking_of_a_screen_is_as_it_is_alone(study):
+    expression, _, sets = study
+    screen = expression.iloc[:, :5] - 8
+    screen.iloc[:30, 2] = np.nan
+    together = sw.prerank(screen, sets)
+    for name, scores in screen.items():
+        alone = sw.prerank(scores.dropna(), sets)
+        made_up.assert_same(together.table.loc[name], alone.table)
+        assert together.ranking[name].dropna().to_dict() == alone.ranking.to_dict()

@@ -102,3 +102,11 @@ def test_a_probe_that_is_noise_is_not_recommended(golub):
     result = sw.probe_quality(values, genes, genes="MPO", fixed_draws=True)
     assert result.finding.startswith("For MPO, use MPO (own_gene")
     assert result.plot("MPO", kind="choice").get_yticklabels()[0].get_text() == "MPO (MPO)"
+
+
+def test_a_probe_that_was_relabelled_is_not_recommended(data):
+    genes = sw.read_id_map(data / "geo/GPL96.txt.gz")
+    genes["201292_at"] = "INS"
+    values = data / "geo/GSE14520-GPL571_series_matrix.txt.gz"
+    result = sw.probe_quality(values, genes, genes="INS,TOP2A", fixed_draws=True)
+    assert result.recommended.to_dict() == {"201291_s_at": "TOP2A", "206598_at": "INS"}

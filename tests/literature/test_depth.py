@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import made_up
+import setwise as sw
 from setwise.analyses.literature import depth
 from setwise.base.notes import Notes
 
@@ -26,3 +28,13 @@ def test_a_row_on_the_line_is_noted():
     [found] = depth.deepened(np.array([0.05]), *draw([0], 200, 0), draw, 0, notes)
     assert found == pytest.approx(0.05, abs=0.001)
     assert "another seed" in notes[0]
+
+
+def test_shared_shuffles_agree_with_each_probes_own(model):
+    array, id_map = made_up.probes()
+    options = {"genes": made_up.genes(60), "windows": [20], "window": 20}
+    shared = sw.probe_quality(array, id_map, model, permutations=20, **options).probes["p_value"]
+    own = sw.probe_quality(array, id_map, model, permutations=3000, fixed_draws=True, **options)
+    assert shared.min() < 1 / 21
+    is_clear = ~own.probes["p_value"].between(0.002, 0.3)
+    assert ((shared < 0.02)[own.probes.index] == (own.probes["p_value"] < 0.02))[is_clear].all()

@@ -6,6 +6,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import setwise as sw
@@ -145,3 +146,16 @@ def test_stdout_that_is_full_or_closed_gives_one_message(files, program, unbuffe
     os.close(reading)
     with open(writing, "wb") as pipe:  # noqa: PTH123
         assert_one_message(program(line, stdout=pipe, unbuffered=unbuffered))
+
+
+def test_a_table_too_long_for_a_spreadsheet_is_parquet(results, tmp_path, monkeypatch):
+    short = results["ora_many"].save(tmp_path / "short", report=False)
+    monkeypatch.setattr("setwise.formats.xlsx.MOST_ROWS", 5)
+    monkeypatch.setattr("setwise.formats.parquet._ROWS_AT_ONCE", 7)
+    long = pd.read_parquet(
+        results["ora_many"].save(tmp_path / "long", report=False) / "table.parquet"
+    )
+    expected = pd.read_csv(short / "table.tsv", sep="\t", keep_default_na=False)
+    assert list(long) == list(expected)
+    assert long["genes"].tolist() == expected["genes"].tolist()
+    assert long["p_value"].tolist() == pytest.approx(expected["p_value"].tolist())

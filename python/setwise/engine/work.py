@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from threading import Event
+from threading import Event, Lock
 from typing import Any, Self
 
 from setwise import _core
@@ -27,13 +27,17 @@ class _Bar:
         self._due = time.monotonic() + (0 if progress else _QUIET_SECONDS)
         self._shown: Any = None
         self._stage: tuple[str, int | None] | None = None
-        self._done = 0
+        self._done, self._turn = 0, Lock()
 
     def start(self, label: str, total: int | None) -> None:
         self.close()
         self._stage, self._done = (label, total), 0
 
     def advance(self, units: int) -> None:
+        with self._turn:
+            self._advance(units)
+
+    def _advance(self, units: int) -> None:
         if self._shown is not None:
             self._shown.update(units)
             return
@@ -98,7 +102,9 @@ class Work:
         units: Callable[[Any], int] = lambda _: 1,
     ) -> Iterator[Part]:
         """Like `map`, for many short shards: one's Python runs while another is in the core."""
-        if self.cluster is not None:
+        if is_alone := isinstance(shards, Sized) and len(shards) == 1:
+            self.bar.start("Draws", None)
+        if self.cluster is not None or is_alone:
             yield from self.map(function, payload, shards, units)
             return
         has_ended = Event()
@@ -107,6 +113,8 @@ class Work:
             # Only the main thread sees Ctrl-C.
             if has_ended.is_set():
                 raise CancelledError
+            # This lets the bar appear before the first shard is done.
+            self.bar.advance(0)
 
         runner, threads = (
             new_runner(self.threads, stop_if_ended),

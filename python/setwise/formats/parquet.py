@@ -1,11 +1,35 @@
 """Parquet files."""
 
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 
 from setwise.base import limits
 from setwise.base.errors import InputError
 from setwise.base.paths import PathLike, as_path
 from setwise.formats.text import reading
+from setwise.formats.tsv import flatten
+
+_ROWS_AT_ONCE = 500_000
+
+
+def write_parquet(table: pd.DataFrame, path: Path) -> None:
+    """A long table, with the columns that its TSV would have."""
+    import pyarrow
+    from pyarrow import parquet
+
+    def part(start: int) -> Any:
+        rows = flatten(table.iloc[start : start + _ROWS_AT_ONCE])
+        return pyarrow.Table.from_pandas(rows, preserve_index=False)
+
+    parts = map(part, range(0, len(table), _ROWS_AT_ONCE))
+    first = next(parts)
+    texts = [field.name for field in first.schema if not pyarrow.types.is_floating(field.type)]
+    with parquet.ParquetWriter(path, first.schema, use_dictionary=texts) as writer:
+        for rows in chain([first], parts):
+            writer.write_table(rows)
 
 
 def read_frame(path: PathLike) -> pd.DataFrame:

@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from setwise.base.errors import InputError, listed
-from setwise.formats import archive, overwriting, writing
+from setwise.formats import archive, overwriting, writing, xlsx
+from setwise.formats.parquet import write_parquet
 from setwise.formats.tsv import write_tsv
 from setwise.output import plots, report, workbook
 from setwise.output.summary import Summary
@@ -21,6 +22,8 @@ _WIDEST_TSV = 2000
 def _write_table(stem: Path, table: pd.DataFrame) -> None:
     if table.shape[1] > _WIDEST_TSV:
         table.T.to_parquet(stem.with_suffix(".parquet"), use_dictionary=False)
+    elif len(table) >= xlsx.MOST_ROWS:
+        write_parquet(table, stem.with_suffix(".parquet"))
     else:
         with stem.with_suffix(".tsv").open("wb") as file:
             write_tsv(table, file)

@@ -62,7 +62,9 @@ class SetFigures:
     def leading(self, usual: int) -> Integers:
         """The rows to draw, which are not all near copies of the strongest."""
         every = np.arange(len(self.rows))
-        return pd.unique(every if self.are_chosen else self._in_turns(every))[: self._count(usual)]
+        order, count = every if self.are_chosen else self.in_turns(), self._count(usual)
+        # A row comes four times at most.
+        return pd.unique(order[: 4 * count])[:count]
 
     def _strongest(self) -> TopSets:
         return self.rows.top_sets(self.leading(_SETS_PLOTTED))
@@ -123,7 +125,8 @@ class SetFigures:
         wide = cells[ids.among(rows.groups, groups)].unstack(0).dropna()
         if wide.empty:
             raise InputError(f"No set was tested in both {listed(groups)}.")
-        leaders = rows.sets[self._in_turns(np.flatnonzero(ids.among(rows.groups, groups)))]
+        order = self.in_turns()
+        leaders = rows.sets[order[ids.among(rows.groups[order], groups)]]
         wide = wide.loc[ids.distinct(leaders[ids.among(leaders, wide.index)])]
         wide.index = pd.Index(rows.labels(wide.index))
         return TwoGroups(
@@ -173,16 +176,15 @@ class SetFigures:
         )
 
     def _grid(self) -> SetGrid:
-        rows, sets = self.rows, self.rows.sets
-        groups = list(rows.group_names)
+        rows, groups = self.rows, list(self.rows.group_names)
         if len(groups) > _MOST_GROUPS:
-            strongest = set(pd.unique(rows.groups)[:_MOST_GROUPS])
+            strongest = set(rows.table.index.unique(0)[:_MOST_GROUPS])
             groups = [group for group in groups if group in strongest]
-        is_shown = ids.among(rows.groups, groups)
-        chosen = ids.distinct(sets[self._in_turns(np.flatnonzero(is_shown))])[
-            : self._count(_SETS_PLOTTED)
-        ]
-        cells = np.flatnonzero(is_shown & ids.among(sets, chosen))
+            rows = replace(rows, table=rows.table[rows.table.index.isin(groups, level=0)])
+        sets, shown = rows.sets, replace(self, rows=rows)
+        chosen = ids.distinct(sets[shown.in_turns()])
+        chosen = chosen[: self._count(_SETS_PLOTTED)]
+        cells = np.flatnonzero(ids.among(sets, chosen))
         return SetGrid(
             top=rows.top_sets(cells),
             row_of=pd.Index(chosen).get_indexer(sets[cells]),
@@ -192,11 +194,12 @@ class SetFigures:
             groups_in_all=len(rows.group_names),
         )
 
-    def _in_turns(self, places: Integers) -> Integers:
+    def in_turns(self) -> Integers:
         """Significant themes' best sets, then their near copies, then weak themes', and the rest.
 
         In a small collection, such as the hallmarks, every set counts as a theme.
         """
+        places = np.arange(len(self.rows))
         if len(self.rows.table.index.unique(-1)) <= _FEW_SETS:
             return self._taking_turns(places)
         rows = self.rows
@@ -206,8 +209,7 @@ class SetFigures:
             tiers.append(
                 rows.head(len(significant) + _WEAK_SETS_GROUPED).pooled.themes.representative
             )
-        turns = (self._taking_turns(tier[np.isin(tier, places)]) for tier in tiers)
-        return np.concatenate([*turns, places])
+        return np.concatenate([*map(self._taking_turns, tiers), places])
 
     def _taking_turns(self, places: Integers) -> Integers:
         """Each group's best each way, then each one's second. Significant rows come first."""

@@ -13,7 +13,9 @@ from setwise.base.notes import Notes
 from setwise.data import counts, ids
 from setwise.data.comparison import Comparison, GivenValues
 from setwise.data.matrix import Matrix
-from setwise.inputs.expression.scales import comparable, logged, require_counts
+from setwise.inputs.expression.scales import comparable, needs_offset, normalised, require_counts
+
+_LEAST_GENES = 500
 
 
 class Preparation(TypedDict):
@@ -46,8 +48,8 @@ def prepared_alike(
     if matrix.scale != scale and (matrix.scale != "unclear" or scale == "log"):
         raise InputError(
             f"The panel was learnt from values on the scale {scale!r}, but these look"
-            f" {matrix.scale!r}. Prepare them alike, or pass scale={scale!r} if they are. For"
-            " another platform, pass standardise=True."
+            f" {matrix.scale!r}. For another platform, pass standardise=True. Otherwise prepare"
+            f" them alike, or pass scale={scale!r} if they are."
         )
     if scale != "counts":
         return matrix
@@ -71,8 +73,22 @@ def prepared_alike(
 
 def prepared_alone(matrix: Matrix, preparation: Preparation, notes: Notes) -> Matrix:
     """For a cohort that will be standardised, and so need only be logged if the panel's was."""
-    matrix = comparable(matrix, notes)
-    return matrix if preparation["scale"] == "linear" else logged(matrix, notes)
+    values, reference = matrix.values, preparation["reference"]
+    if matrix.scale in ("counts", "unclear"):
+        if len(values) < (
+            _LEAST_GENES if reference is None else min(len(reference) / 2, _LEAST_GENES)
+        ):
+            raise InputError(
+                f"Counts cannot be normalised on {len(values):,} genes. Pass every gene, not the"
+                " panel's alone; or scale='linear' if they are normalised already."
+            )
+        require_counts(matrix)
+        return comparable(matrix, notes) if counts.are_cells(values) else normalised(matrix, notes)
+    # Values of both signs, such as sets' scores, are no amounts.
+    if matrix.scale == "log" or preparation["scale"] == "linear" or np.mean(values < 0) > 0.01:
+        return matrix
+    notes.method("The values were logged.")
+    return replace(matrix, values=np.log2(np.maximum(values, 0) + needs_offset(matrix)))
 
 
 def _too_few_genes(reference: pd.Series, samples: Ids) -> InputError:

@@ -74,12 +74,13 @@ class Evaluation(Result):
         (first, second), samples = self.settings.contrast, counted(len(self.predictions), "sample")
         accuracy = map(percent, performance.measure(self.table, "balanced_accuracy"))
         verdict = "better" if self.auc_interval[0] > 0.5 else "not shown to be better"
+        reversed_ = " Might the labels be reversed?" * (self.auc_interval[1] < 0.5)
         return (
             f"In {samples} of another cohort, the panel tells {first} from {second} with a balanced"
             " accuracy of {} ({} to {}).".format(*accuracy)
         ) + (
             f" {performance.auc_in_words(self.table)}, which is {verdict} than chance;"
-            f" {performance.rates_in_words(self.table, first)}."
+            f" {performance.rates_in_words(self.table, first)}.{reversed_}"
         )
 
     @property

@@ -58,13 +58,18 @@ def were_trained_on(values: Floats, training: Training) -> Mask | None:
     from scipy.spatial.distance import cdist
 
     shared = ~np.isnan(values).any(axis=1)
-    old, new = _ranks(training["ranks"][shared]).T, _ranks(values[shared]).T
+    old, values = _ranks(training["ranks"][shared]).T, values[shared]
     apart = cdist(old, old, "cityblock")
     np.fill_diagonal(apart, np.inf)
     nearest = apart.min(axis=1)
     if (usual := np.median(nearest)) < _LEAST_DISTANCE:
         return None
-    return (cdist(new, old, "cityblock") <= _SAME * np.minimum(nearest, usual)).any(axis=1)
+    # If the genes were centred or standardised since, this undoes it.
+    means, sds = training["levels"][["mean", "sd"]].to_numpy()[shared].T[..., None]
+    centred = values - values.mean(axis=1, keepdims=True)
+    restored = means + sds * centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-100)
+    distances = (cdist(_ranks(own).T, old, "cityblock") for own in (values, restored))
+    return (np.minimum(*distances) <= _SAME * np.minimum(nearest, usual)).any(axis=1)
 
 
 def difference_in_scale(values: Floats, levels: pd.DataFrame, *, of_panel: bool) -> str | None:

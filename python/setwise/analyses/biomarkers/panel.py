@@ -95,7 +95,11 @@ class Classifier:
     def cohort(
         self, matrix: Matrix, options: InputOptions, notes: Notes, *, standardise: bool
     ) -> Cohort:
-        preparation = self.recipe["preparation"]
+        preparation, given = self.recipe["preparation"], Cohort(self, matrix, options, notes, False)
+        may_serve = "training" in self.recipe and preparation["scale"] in ("log", "linear")
+        # Values like the training's will do, whatever scale they look like.
+        if may_serve and not standardise and not given.doubt_of_scale():
+            return given
         if not standardise:
             matrix = prepared_alike(matrix, preparation, notes, translate=options.translate)
         elif len(matrix.samples) < _LEAST_TO_STANDARDISE:
@@ -153,7 +157,7 @@ class Cohort:
             )
         if absent.any():
             self.notes.warn(
-                f"The data lacks {listed(names)}, which have {lacking:.0%} of the panel's weight."
+                f"The data lacks {listed(names)}, with {lacking:.0%} of the panel's weight."
                 " The other genes stand in."
             )
         return panel[~absent].assign(weight=panel["weight"][~absent] / (1 - lacking))
@@ -165,12 +169,15 @@ class Cohort:
         return (share * panel["first_mean"] + (1 - share) * panel["second_mean"]).to_numpy()
 
     def doubt_of_scale(self) -> str | None:
-        recipe, panel = self.classifier.recipe, self.panel
+        recipe = self.classifier.recipe
         if "training" in recipe:
             levels = recipe["training"]["levels"]
-            parts = [(levels, False), (levels[levels.index.isin(panel.index)], True)]
+            parts = [
+                (levels, False),
+                (levels[levels.index.isin(self.classifier.panel.index)], True),
+            ]
         else:
-            levels = pd.DataFrame({"mean": self._means, "sd": panel["deviation"]})
+            levels = pd.DataFrame({"mean": self._means, "sd": self.panel["deviation"]})
             parts = [] if recipe["levels"] else [(levels, True)]
         for own, of_panel in parts:
             if text := difference_in_scale(self._values_of(own.index), own, of_panel=of_panel):
@@ -187,6 +194,11 @@ class Cohort:
         if are_old is None:
             reason = "the data has too few genes" if training else "an earlier release saved it"
             self.notes.append(f"The panel's own samples could not be looked for, as {reason}.")
+        elif are_old.all():
+            raise InputError(
+                f"The panel was learnt from all these samples ({listed(self.matrix.samples)}),"
+                " which would flatter it. Evaluate it in another study."
+            )
         elif len(names := self.matrix.samples[are_old]):
             raise InputError(
                 f"The panel was learnt from {counted(len(names), 'sample')} of this cohort, which"

@@ -96,10 +96,11 @@ class CohesionResult(SetResult):
             f"{count:,} of {counted(len(self.table), 'set')} {'is' if count == 1 else 'are'} more"
             f" alike in {text} than random sets (adjusted p < {LEVEL})."
         ]
-        for name, row in (rows if count else self.table[:1]).iterrows():
+        rows = rows if count else self.table[:1]
+        for label, (_, row) in zip(self._labels_of(rows.index), rows.iterrows(), strict=True):
             about = f" has the terms {', '.join(row['terms'])}; it" if row["terms"] else ""
             sentences.append(
-                f"{'' if count else 'The strongest, which may be chance: '}{self._label(name)}"
+                f"{'' if count else 'The strongest, which may be chance: '}{label}"
                 f" ({self._caption(row)}){about} centres on {', '.join(row['central_genes'])}."
             )
         return " ".join(sentences)

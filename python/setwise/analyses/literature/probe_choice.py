@@ -10,6 +10,8 @@ from setwise.base.arrays import Floats, Ids, Places, Singles
 NEIGHBOURS, OTHER_PROBES = 50, 500
 #: Each figure's weight in the choice among a gene's probes.
 WEIGHTS = {"own_gene": 2, "intensity": 1, "spread": 1, "agreement": 1}
+#: Another gene's profile is under this `own_gene` half the time, and a sound probe seldom.
+UNLIKE = 0.5
 _PROBES_AT_ONCE = 4096
 IN_WORDS = (
     f" Its {NEIGHBOURS} most correlated genes were compared with its own gene in an atlas of"
@@ -56,5 +58,9 @@ def is_recommended(probes: pd.DataFrame, of_array: pd.DataFrame) -> pd.Series:
     """
     figures = probes[["own_gene", "agreement"]].join(of_array.rank(pct=True))
     merit = figures.fillna(0)[list(WEIGHTS)] @ list(WEIGHTS.values())
+    # A doubtful probe gives way to any other, unless a sibling bears it out.
+    merit -= sum(WEIGHTS.values()) * (
+        (figures["own_gene"] < UNLIKE) & ~(figures["agreement"] > 0.5)
+    )
     best = merit.sort_index().groupby(probes["gene"]).idxmax()
     return pd.Series(probes.index.isin(best), probes.index)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from setwise.analyses.literature.gold import compare_groups, correlate
-from setwise.analyses.literature.probe_choice import WEIGHTS
+from setwise.analyses.literature.probe_choice import UNLIKE, WEIGHTS
 from setwise.base.options import LEVEL
 from setwise.output.figures import Lines, ProbeBars, ProbeLines, ProbeScatter, ProbeStrips, Scatter
 from setwise.output.summary import Figures
@@ -102,8 +102,9 @@ class ProbeFigures:
         probes = probes.sort_values(["place", "recommended"], ascending=[True, False])
         probes = probes[: self.most_named]
         names = [f"{probe} ({gene})" for probe, gene in probes["gene"].items()]
-        values = probes[["score", *WEIGHTS]].dropna(axis=1, how="all").clip(lower=0).fillna(0)
+        values = probes[[*WEIGHTS, "score"]].dropna(axis=1, how="all").clip(lower=0).fillna(0)
         groups = probes["recommended"].map({True: "recommended", False: "other probes"})
+        groups = groups.mask(probes["own_gene"] < UNLIKE, groups + f", own_gene < {UNLIKE}")
         return ProbeBars(values.set_axis(names).rename(columns={"score": "cohesion"}), groups)
 
     def _bars(self) -> ProbeBars:

@@ -27,8 +27,6 @@ from setwise.results.schema import Columns, Parts, result_schema
 from setwise.results.settings import Settings
 
 _PROBES_PLOTTED, _GENES_NAMED = 30, 5
-#: Another gene's profile is under this `own_gene` half the time, and a sound probe seldom.
-_UNLIKE = 0.5
 
 Correlation = Literal["pearson", "spearman"]
 Groups = Annotated[
@@ -133,7 +131,11 @@ class ProbeResult(Result):
             text = "".join(
                 f"For {gene}, use {probe}"
                 + ("" if np.isnan(own) else f" (own_gene {own:.2f})")
-                + (", though its neighbours are unlike its gene's. " if own < _UNLIKE else ". ")
+                + (
+                    ", though its neighbours are unlike its gene's. "
+                    if own < probe_choice.UNLIKE
+                    else ". "
+                )
                 for probe, gene, own in best[["gene", "own_gene"]].itertuples()
             )
         else:
@@ -143,9 +145,14 @@ class ProbeResult(Result):
                     f"Of {len(known):,} probes, {(known > 0.95).mean():.0%} have neighbours that"
                     " clearly suit their gene (own_gene > 0.95), where chance gives 5%. "
                 )
-        doubtful = probes[(probes["verdict"] == "supported") & (probes["own_gene"] < _UNLIKE)]
+        doubtful = probes[
+            (probes["verdict"] == "supported") & (probes["own_gene"] < probe_choice.UNLIKE)
+        ]
         if len(doubtful):
-            text += f"{listed(doubtful.index)} may measure another gene. "
+            text += (
+                f"Check {listed(doubtful.index)}, which may measure another gene, or one that"
+                " behaves otherwise here than in most tissues. "
+            )
         return text
 
     @property

@@ -74,7 +74,7 @@ def heat_map(figure: HeatMap, canvas: Canvas) -> Any:
 
 
 def similarities(figure: Similarities, canvas: Canvas) -> Any:
-    ax, cosines = canvas.axes(7.2, max(0.15 * min(len(figure.cosines), 45), 3)), figure.cosines
+    ax, cosines = canvas.axes(7.2, max(0.15 * len(figure.cosines), 3), of_rows=True), figure.cosines
     order = _clustered(cosines.to_numpy())
     ordered = cosines.iloc[order, order]
     image = ax.imshow(ordered.to_numpy(), cmap=style.SEQUENTIAL, vmin=0, vmax=1, aspect="auto")

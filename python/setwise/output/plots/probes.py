@@ -108,13 +108,14 @@ def strips(figure: ProbeStrips, canvas: Canvas) -> Any:
 
 
 def bars(figure: ProbeBars, canvas: Canvas) -> Any:
-    """The columns share one axes, each scaled to its largest, so that a user's `ax` will do."""
+    """The columns share one axes, so that a user's `ax` will do. Each spans 1, or its largest."""
     values, palette = figure.values, _palette(figure.groups)
     ax, rows = canvas.row_axes(values.index, 0.2), np.arange(len(values))
     colours = [palette[group] for group in figure.groups]
-    for place, (_, column) in enumerate(values.items()):
-        ax.barh(rows, 0.9 * column / (column.max() or 1), 0.7, left=place - 0.45, color=colours)
-    canvas.name_columns([f"{name}, up to {column.max():.3g}" for name, column in values.items()])
+    tops = values.max().clip(lower=1)
+    for place, (name, column) in enumerate(values.items()):
+        ax.barh(rows, 0.9 * column / tops[name], 0.7, left=place - 0.45, color=colours)
+    canvas.name_columns([f"{name}, up to {top:.3g}" for name, top in tops.items()])
     ax.set_xlim(-0.5, values.shape[1] - 0.5)
     _legend(canvas, palette)
     return ax
