@@ -35,7 +35,13 @@ def on_noise() -> None:
     }
     print("| Noise | Balanced accuracy | p < 0.05 | The AUC's interval is above 0.5 |")
     for name, (copies, added, options) in cases.items():
-        options = {"rank_by": "t", "permutations": 40, "random_sets": 1, **options}
+        options = {
+            "rank_by": "t",
+            "permutations": 40,
+            "random_sets": 1,
+            "fixed_draws": True,
+            **options,
+        }
         runs = [
             sw.validate_biomarkers(noise(seed, copies) + added, LABELS, seed=seed, **options)
             for seed in range(RUNS)

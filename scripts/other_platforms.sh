@@ -29,6 +29,6 @@ fi
 
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
-    cargo test "${flags[@]}" --quiet --package setwise-core --target $arm
+    cargo test "${flags[@]}" --quiet --release --package setwise-core --target $arm
 maturin build "${flags[@]}" --release --zig --compatibility pypi --target $mac --out "$work/wheels"
 cargo check "${flags[@]}" --quiet --all-targets --target $windows

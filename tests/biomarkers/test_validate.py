@@ -43,10 +43,10 @@ def test_genes_are_ranked_without_the_sample_that_is_tested():
 
 
 def test_noise_is_at_chance_by_default():
-    settings = {"permutations": 19, "random_sets": 1, "repeats": 1}
+    settings = {"permutations": 19, "random_sets": 1, "repeats": 2}
     runs = [
         sw.validate_biomarkers(made_up.noise(77, 118, n), LABELS, seed=n, **settings)
-        for n in range(60)
+        for n in range(40)
     ]
     assert np.mean([run.balanced_accuracy for run in runs]) == pytest.approx(0.5, abs=0.03)
     assert np.mean([run.p_value <= 0.05 for run in runs]) < 0.12

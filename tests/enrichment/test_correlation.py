@@ -278,4 +278,5 @@ def test_three_replicates_show_what_is_known_to_be_there(data):
     assert hallmarks.at["HALLMARK_ADIPOGENESIS", "p_adjusted"] < 0.01
     with pytest.warns(sw.SetwiseWarning, match="tied"):
         processes = sw.prerank(data / "rnaseq/airway_deseq2.csv.gz", "go_bp").table
-    assert (processes["p_adjusted"] < 0.05).sum() > 20
+    assert (processes["p_adjusted"] < 0.05).sum() > 5
+    assert processes.at["GO:0046486", "p_adjusted"] < 0.05

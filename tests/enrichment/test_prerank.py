@@ -160,12 +160,13 @@ def test_ties_warn_and_row_order_has_no_effect(weight):
     made_up.assert_same(mixed.table, result.table)
 
 
-def test_a_p_value_does_not_depend_on_the_other_sets():
+def test_a_p_value_depends_on_the_other_sets_only_by_sampling_error():
     sets = leaning_sets(40)
     together = prerank(NORMAL, sets).table["p_value"]
     assert together.min() < 1e-15
     for name in ("set2", "set12", "set39"):
-        assert prerank(NORMAL, {name: sets[name]}).table["p_value"].item() == together[name]
+        [alone] = prerank(NORMAL, {name: sets[name]}).table.itertuples()
+        assert abs(np.log2(alone.p_value / together[name])) < 4 * alone.log2_error
 
 
 def test_negating_the_ranking_mirrors_the_result():

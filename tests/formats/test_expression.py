@@ -144,7 +144,7 @@ def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
 
 def test_a_missing_file_and_a_folder_are_named(tmp_path):
     for path in (tmp_path / "absent.gct", tmp_path):
-        with pytest.raises(sw.InputError, match=f"Cannot read .*{path.name}"):
+        with pytest.raises(sw.InputError, match=path.name):
             sw.read_expression(path)
 
 

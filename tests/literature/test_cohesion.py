@@ -55,7 +55,9 @@ def test_real_sets_are_cohesive_and_random_ones_are_not(data, go, bcrabl):
     mitochondria = sw.cohesion(data / "sets/mitochondria.gmt", model, background="model").table
     assert mitochondria.at["MITOCARTA3_HUMAN", "score"] == pytest.approx(43, abs=2)
     array = bcrabl[0].index
-    table = sw.cohesion(made_up.random_sets(array, 2000, (10, 500)), model, background=array).table
+    table = sw.cohesion(
+        made_up.random_sets(array, 2000, (10, 500)), model, background=array, fixed_draws=True
+    ).table
     assert 0.03 < (table["p_value"] < 0.05).mean() < 0.07
 
 

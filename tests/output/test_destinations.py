@@ -3,14 +3,15 @@
 import errno
 import os
 import stat
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Thread
 
 import pandas as pd
 import pytest
 
 import setwise as sw
 from setwise.output import plots
+from setwise.output.plots.canvas import Canvas
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs FIFOs, modes and resource limits")
 SMALL_FILES = """
@@ -28,7 +29,7 @@ def writer(request, results, model, tmp_path):
         "xlsx": result.to_excel,
         "gmt": results["gsea"].sets.write_gmt,
         "model": model.save,
-        "svg": lambda path: plots.write(result.figure((), None), path),
+        "svg": lambda path: plots.write(result.figure((), None), Canvas(), path),
     }[request.param], tmp_path / f"out.{request.param}"
 
 
@@ -51,10 +52,13 @@ def test_a_symlink_is_written_through_and_its_file_keeps_its_mode(writer, tmp_pa
 def test_a_pipe_is_written_into(writer):
     write, pipe = writer
     os.mkfifo(pipe)
-    with ThreadPoolExecutor() as pool:
-        received = pool.submit(pipe.read_bytes)
-        write(pipe)
-        assert len(received.result()) > 100
+    # If nothing is ever written, a daemon that waits for it does not hang the tests.
+    received = []
+    reader = Thread(target=lambda: received.extend(pipe.read_bytes()), daemon=True)
+    reader.start()
+    write(pipe)
+    reader.join(60)
+    assert len(received) > 100
     assert pipe.is_fifo()
 
 

@@ -18,6 +18,7 @@ from setwise.base.notes import Notes
 from setwise.cli import output
 from setwise.formats.tsv import write_tsv
 from setwise.output import plots
+from setwise.output.plots.canvas import Canvas
 
 NASTY = "\x1b]0;title\x07\x08\x9b\x7f\uffff"
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\uffff]")
@@ -53,7 +54,7 @@ def test_control_characters_reach_no_repr_or_xml(nasty, tmp_path):
             for name in book.namelist():
                 assert_clean_xml(book.read(name))
         for figure in result.figures().values():
-            plots.write(figure(), tmp_path / "plot.svg")
+            plots.write(figure(), Canvas(), tmp_path / "plot.svg")
             assert_clean_xml((tmp_path / "plot.svg").read_bytes())
     nasty[0].to_broad(tmp_path / "run")
     assert_clean_xml((tmp_path / "run/edb/results.edb").read_bytes())

@@ -70,5 +70,6 @@ def test_any_group_can_name_a_sheet(results, tmp_path):
     names = ["summary", "a/b: [c]?", "x" * 40, "x" * 41, "'History'", "=1+1"]
     sw.compare(dict.fromkeys(names, results["enrich"])).to_excel(tmp_path / "all.xlsx")
     book = openpyxl.load_workbook(tmp_path / "all.xlsx")
-    assert book.sheetnames[1:5] == ["summary (2)", "a_b_ _c__", "x" * 31, "x" * 27 + " (2)"]
+    long = [f"{'x' * start}…{'x' * 12}" for start in (18, 14)]
+    assert book.sheetnames[1:5] == ["summary (2)", "a_b_ _c__", long[0], long[1] + " (2)"]
     assert {cell.data_type for row in book["summary"] for cell in row if cell.value} == {"s"}

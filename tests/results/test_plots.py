@@ -244,7 +244,7 @@ def test_similarities_are_the_models(results, model):
 
 
 def test_lines_follow_their_tables(results):
-    curve, chance = results["validation"].plot().lines
+    curve, chance = results["validation"].plot(kind="accuracy").lines
     assert list(curve.get_ydata()) == results["validation"].table["balanced_accuracy"].tolist()
     assert chance.get_ydata()[0] == 0.5
     ax = results["probe_quality"].plot("G3")

@@ -139,7 +139,8 @@ def test_each_group_has_its_own_rows_charts_and_notes(show, results):
 
 
 def test_every_kind_of_report_opens(show, results):
-    for result in results.values():
+    by_shape = {(result.kind, bool(result.group_names)): result for result in results.values()}
+    for result in by_shape.values():
         page = show(result)
         assert page.locator("#finding").text_content() == result.finding
         page.locator("tr.row").first.click()

@@ -189,6 +189,10 @@ class ValidationResult(Result):
         -------
         Evaluation
             By measure (`auc sensitivity specificity balanced_accuracy`): `estimate low high`.
+
+        Examples
+        --------
+        >>> panel.evaluate("second.tsv", "second.csv", standardise=True).auc  # doctest: +SKIP
         """
         given = expression, labels, blocks, covariates
         return evaluation_of(self._classifier, *given, standardise=standardise, **reading)

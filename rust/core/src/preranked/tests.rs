@@ -54,7 +54,7 @@ fn a_tail_from_the_grid_matches_a_long_count() {
 }
 
 #[test]
-fn a_p_value_depends_on_no_other_set() {
+fn a_tail_of_its_own_depends_on_no_other_set() {
     let (ranking, strong) = (normal_ranking(2000, 1.0), Vec::from_iter((0..400).step_by(10)));
     let others = [strong.clone(), (5..2000).step_by(9).collect(), (0..15).collect()];
     let [alone, among] =
