@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import made_up
 import setwise as sw
@@ -69,3 +70,9 @@ def test_importing_loads_no_heavy_library():
         "anndata",
         "dask",
     }
+
+
+def test_numpys_threads_are_as_they_were_after_calls_that_overlap(study):
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: sw.enrich(*study), range(6)))
+        assert {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"} <= {2}

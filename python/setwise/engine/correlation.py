@@ -26,7 +26,7 @@ ATLAS_MARGIN = 1.15
 _LEAST_KNOWN, _LEAST_KNOWN_SHARE = 3, 0.25
 #: For a set that the reference lacks. Beside a study's own residuals, it is about the median of
 #: GO's processes in yeast, the worm and Arabidopsis. Alone, it must cover yeast's tighter ones.
-TYPICAL_BESIDE_OWN, TYPICAL_ALONE = 0.05, 0.12
+TYPICAL_BESIDE_OWN, TYPICAL_ALONE = 0.05, 0.2
 #: Their degrees of freedom. With the atlas's 8, 18% of yeast's clusters reach 0.05 by chance.
 _DF_BESIDE_OWN, _DF_ALONE = 1, 4
 #: A set gauges the atlas against a study if its F in the atlas is over this.

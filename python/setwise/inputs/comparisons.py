@@ -8,6 +8,7 @@ import pandas as pd
 from setwise.base.arrays import Integers
 from setwise.base.errors import InputError, OptionError
 from setwise.base.notes import Notes
+from setwise.base.threads import one_blas_thread
 from setwise.data import counts, ids
 from setwise.data.comparison import Comparison, GivenValues
 from setwise.data.design import Design, Phenotype
@@ -33,6 +34,7 @@ from setwise.inputs.study import Study
 _GENES_THAT_ORDER = 200
 
 
+@one_blas_thread()
 def comparison_of(
     study: Study,
     contrast: object,

@@ -18,6 +18,7 @@ from setwise.base import options
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import OptionError
 from setwise.base.notes import Notes
+from setwise.base.threads import one_blas_thread
 from setwise.data.comparison import Comparison
 from setwise.engine.work import Work
 from setwise.inputs import arguments
@@ -193,7 +194,7 @@ def enrich(
         }
         return StudyOutcome(study, settings, genes.ids, matched, parts)
 
-    with Work(threads, progress, executor) as work:
+    with one_blas_thread(), Work(threads, progress, executor) as work:
         if not replicates:
             given = call.study(expression, labels, blocks, covariates)
             studies: Studies = {None: partial(_comparisons, given, contrast, plans, call.options)}
@@ -206,7 +207,7 @@ def enrich(
                 *of_cells, replicates, by, min_cells, work.runner, call.notes
             )
         outcomes = each_testable(studies, test, call.notes)
-    whole = joined(outcomes, lambda genes: call.match(collection, genes, None))
+        whole = joined(outcomes, lambda genes: call.match(collection, genes, None))
     call.digests.update(whole.digests)
     call.notes.extend(whole.tested.notes)
     table = whole.tested.table
