@@ -1,7 +1,5 @@
 """The tables of docs/literature.md: checks of each model, and what a probe's verdict can tell."""
 
-import time
-
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
@@ -73,18 +71,6 @@ def summary(probes):
     }
 
 
-def stability(model):
-    probes = GENE_OF.index[GENE_OF.isin(GENE_OF.unique()[:300])]
-    started = time.perf_counter()
-    runs = [verdicts(model, LIVER, probes, seed)["verdict"] == "supported" for seed in range(3)]
-    return {
-        "probes": len(probes),
-        "supported": [int(run.sum()) for run in runs],
-        "not the same in all": int((sum(runs) % len(runs) > 0).sum()),
-        "seconds a run": round((time.perf_counter() - started) / len(runs), 1),
-    }
-
-
 def own_gene(expression, id_map, tissue):
     """Probes that agree with a sibling, of which half exchange profiles with random probes."""
     trials.use_atlas_for(tissue)
@@ -119,6 +105,6 @@ if __name__ == "__main__":
         "annotation": sw.LiteratureModel.from_annotation(),
     }
     print(pd.DataFrame({name: checks(model) for name, model in models.items()}).round(3))
-    for name, model in models.items():
-        told = {kind: summary(verdicts(model, *given)) for kind, *given in kinds_of_probe()}
-        print(name, pd.DataFrame(told).T.round(1), stability(model), sep="\n", flush=True)
+    model = models["summaries"]
+    told = {kind: summary(verdicts(model, *given)) for kind, *given in kinds_of_probe()}
+    print(pd.DataFrame(told).T.round(1), flush=True)

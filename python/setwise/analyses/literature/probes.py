@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 from typing import Annotated, Any, NamedTuple, Unpack
 
@@ -169,7 +168,7 @@ def probe_quality(
         )
         if not fixed_draws:
             shares = found.linked[:, judged] / np.maximum(pair_count(found.size[:, judged]), 1)
-            draw = partial(_shuffle_further, array, targets, shares, settings, work)
+            draw = _FurtherShuffles(array, targets, shares, settings, work)
             first = p_value[:, judged], found.hits[:, judged], found.draws[:, judged]
             p_value[:, judged] = depth.deepened(*first, draw, seed, notes)
         columns = _columns(found, model, work.runner) | {"p_value": p_value}
@@ -312,32 +311,43 @@ def _judge(plan: tuple[_Array, ProbeSettings], runner: _core.Runner, targets: In
     return _Windows(judged.neighbours, judged.size, judged.linked, judged.hits, judged.draws)
 
 
-def _shuffle_further(
-    array: _Array,
-    targets: Integers,
-    shares: Floats,
-    settings: ProbeSettings,
-    work: Work,
-    rows: Integers,
-    count: int,
-    seed: int,
-) -> tuple[Integers, Integers]:
-    """The hits and draws of about `count` more shuffles, at the window that is judged.
+class _FurtherShuffles:
+    """A `depth.Draw` at the window that is judged.
 
-    Only the shape of a profile survives a shuffle, so probes of like shape take turns to be
-    shuffled, and each is compared with all those shuffles.
+    Only the shape of a profile survives a shuffle. So probes of like shape take turns to add to one
+    series of shuffles, and each reads on in it from where it had got to.
     """
-    probes, runs = targets[rows], np.arange(divide_rounding_up(count, _LANES), dtype=np.uint64)
-    kurtosis = array.profiles.shape[1] * np.sum(array.profiles[probes].astype(float) ** 4, axis=1)
-    shapes, hits = np.floor(np.log(kurtosis / 2) / np.log(_LIKE_SHAPE)), np.zeros(len(rows), int)
-    work.bar.start("Further shuffles", len(runs) * len(set(shapes)))
-    for shape in np.unique(shapes):
-        turns = np.resize(probes[shapes == shape], len(runs))
-        keys = ids.hashes(array.probes[turns]) + runs
+
+    def __init__(
+        self, array: _Array, targets: Integers, shares: Floats, settings: ProbeSettings, work: Work
+    ) -> None:
+        self._array, self._targets, self._shares = array, targets, shares
+        self._settings, self._work = settings, work
+        kurtosis = array.profiles.shape[1] * np.sum(array.profiles[targets] ** 4, axis=1)
+        self._shapes = np.floor(np.log(kurtosis / 2) / np.log(_LIKE_SHAPE))
+        self._series = {shape: np.zeros(0) for shape in self._shapes}
+        self._read = np.zeros(len(targets), np.int64)
+
+    def __call__(self, rows: Integers, count: int, seed: int) -> tuple[Integers, Integers]:
+        shapes, hits = self._shapes[rows], []
+        for shape in np.unique(shapes):
+            own = rows[shapes == shape]
+            self._extend(shape, self._targets[own], self._read[own].max() + count, seed)
+        for row, shape in zip(rows, shapes, strict=True):
+            drawn = self._series[shape][self._read[row] :][:count]
+            hits.append(np.count_nonzero(drawn >= self._shares[row]))
+        self._read[rows] += count
+        return np.array(hits), np.full(len(rows), count)
+
+    def _extend(self, shape: float, probes: Integers, length: int, seed: int) -> None:
+        if (runs := divide_rounding_up(length - len(self._series[shape]), _LANES)) <= 0:
+            return
+        turns, work = np.resize(probes, runs), self._work
+        keys = ids.hashes(self._array.probes[turns]) + np.arange(runs, dtype=np.uint64)
+        work.bar.start("Further shuffles", runs)
         shards = work.split(list(zip(turns.tolist(), keys.tolist(), strict=True)), _SMALLEST_SHARD)
-        drawn = np.sort(np.concatenate(list(work.map(_shuffled, (array, settings, seed), shards))))
-        hits[shapes == shape] = len(drawn) - np.searchsorted(drawn, shares[rows[shapes == shape]])
-    return hits, np.full(len(rows), _LANES * len(runs))
+        drawn = work.map(_shuffled, (self._array, self._settings, seed), shards)
+        self._series[shape] = np.concatenate([self._series[shape], *drawn])
 
 
 def _shuffled(
