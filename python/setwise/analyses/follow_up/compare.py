@@ -13,7 +13,7 @@ from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, as_path, is_path
 from setwise.data.sets import IndexedSets, SetDetails
-from setwise.formats.overwriting import files_among
+from setwise.inputs.sets.files import files_named_by
 from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.output.figures import Directions
 from setwise.results import naming
@@ -144,7 +144,9 @@ def compare(
             table.drop(columns=["description", "collection"], errors="ignore"), sets.details
         ),
         settings=settings,
-        provenance=Provenance({}, {}, files=files_among(given.values())),
+        provenance=Provenance(
+            {}, {}, files=files_named_by(map(as_path, filter(is_path, given.values())))
+        ),
         notes=notes,
         sets=GeneSets.of(sets),
     )

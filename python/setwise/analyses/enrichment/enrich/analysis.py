@@ -21,14 +21,13 @@ from setwise.base.notes import Notes
 from setwise.base.threads import one_blas_thread
 from setwise.data.comparison import Comparison
 from setwise.engine.work import Work
-from setwise.inputs import arguments
+from setwise.inputs import arguments, contrast_files
 from setwise.inputs.arguments import Name
 from setwise.inputs.cells.by_donor import Studies, pooled_studies
 from setwise.inputs.comparisons import modelled
+from setwise.inputs.contrast_files import Plan
 from setwise.inputs.options import InputOptions
 from setwise.inputs.references import as_reference
-from setwise.inputs.samples import contrast_files
-from setwise.inputs.samples.contrast_files import Plan
 from setwise.inputs.samples.contrasts import ANY
 from setwise.inputs.sets.gene_sets import GeneSets
 from setwise.inputs.sets.matching import match_sets
