@@ -9,14 +9,20 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml DESCRIPTION.md \
 unexport PYTHONDONTWRITEBYTECODE
 export PYO3_PYTHON := $(abspath $(TOOLS)/python)
 
-.PHONY: demo test test-platforms lint docs bench fuzz chromium
+.PHONY: demo test test-rust test-platforms lint docs bench fuzz chromium
 
 demo: .venv-demo/installed
 	.venv-demo/bin/setwise demo
 
-test: lint docs chromium demo
-	cargo test --locked --package setwise-core
+# Most of these steps keep only one core busy.
+test: $(TOOLS)/maturin
+	$(MAKE) --jobs=2 --output-sync --no-print-directory lint test-rust docs chromium demo
 	$(BIN)/pytest --numprocesses auto -ra
+
+test-rust: $(TOOLS)/maturin
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo test --locked --package setwise-core
 
 test-platforms: .venv-lowest/installed
 	scripts/other_platforms.sh
@@ -28,8 +34,6 @@ lint: .venv/test
 	$(BIN)/mypy
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml setwise._core
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
 	@if command -v actionlint; then actionlint; else echo "actionlint is absent: workflows unchecked"; fi
 
 docs: .venv/test

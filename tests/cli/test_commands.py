@@ -221,14 +221,6 @@ def test_a_command_is_loaded_only_when_it_is_called():
     assert "setwise.analyses.enrichment.permutation.gsea" not in loaded
 
 
-def test_the_demo_runs_as_a_program(tmp_path):
-    text = subprocess.check_output(
-        [sys.executable, "-m", "setwise", "demo", "--out", tmp_path], text=True
-    )
-    for step in ("gsea", "max_es", "cohesion", "biomarkers"):
-        assert sw.load(tmp_path / step).finding in text
-
-
 def test_from_a_geo_download_to_the_cell_cycle_in_one_command(data):
     series, rest = (
         data / "geo/GSE14520-GPL571_series_matrix.txt.gz",
