@@ -104,7 +104,7 @@ def false_calls(source, repeats, seed):
             collections["clusters"] = trials.yeast_clusters()
         for name, sets in collections.items():
             is_null = signal == "none"
-            with_slow = is_null and name != "GO"
+            with_slow = is_null and name != "GO" and trial.species == "human"
             for test, table in all_tests(trial, sets, with_top=is_null, with_slow=with_slow)[
                 0
             ].items():

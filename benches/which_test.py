@@ -60,14 +60,16 @@ def with_errors(rows, by):
 
 
 def false_calls(repeats, seed):
-    sources = [*trials.OTHER_SPECIES, *trials.catalogue(trials.LARGE).index]
-    rows = measured(
-        "false_calls", partial(measures.false_calls, repeats=repeats, seed=seed), sources
-    )
-    human = rows[rows["species"] == "human"]
-    show(with_errors(human, ["signal", "test", "sets"]).sort_index())
-    others = rows[(rows["species"] != "human") & rows["test"].isin(OURS)]
-    show(with_errors(others, ["signal", "test", "species", "sets"]).sort_index())
+    measure = partial(measures.false_calls, repeats=repeats, seed=seed)
+    rows = measured("false_calls", measure, trials.catalogue(trials.LARGE).index)
+    show(with_errors(rows, ["signal", "test", "sets"]).sort_index())
+
+
+def species(repeats, seed):
+    measure = partial(measures.false_calls, repeats=repeats, seed=seed)
+    rows = measured("species", measure, trials.OTHER_SPECIES)
+    ours = rows[rows["test"].isin(OURS)]
+    show(with_errors(ours, ["signal", "test", "species", "sets"]).sort_index())
 
 
 def weighted(repeats, seed):
@@ -147,7 +149,7 @@ def large(*_):
 
 PARTS = {
     part.__name__: part
-    for part in (false_calls, weighted, cells, tables, small, seeds, replication, large)
+    for part in (false_calls, species, weighted, cells, tables, small, seeds, replication, large)
 }
 
 if __name__ == "__main__":

@@ -24,11 +24,10 @@ ATLAS_ALONE, ATLAS_AS_PRIOR = 12, 8
 ATLAS_MARGIN = 1.15
 #: A reference speaks for a set if it has this many of its genes, and this share of them.
 _LEAST_KNOWN, _LEAST_KNOWN_SHARE = 3, 0.25
-#: For a set that the reference lacks. Beside a study's own residuals, it is about the median of
-#: GO's processes in yeast, the worm and Arabidopsis. Alone, it must cover yeast's tighter ones.
-TYPICAL_BESIDE_OWN, TYPICAL_ALONE = 0.05, 0.2
-#: Their degrees of freedom. With the atlas's 8, 18% of yeast's clusters reach 0.05 by chance.
-_DF_BESIDE_OWN, _DF_ALONE = 1, 4
+#: For a set that the reference lacks: about the median of GO's processes in yeast, the worm and
+#: Arabidopsis. Some sets are far tighter, so it counts as one degree of freedom. With four, 12% of
+#: yeast's rankings with no signal have a discovery.
+TYPICAL_CORRELATION, _DF_OF_TYPICAL = 0.05, 1
 #: A set gauges the atlas against a study if its F in the atlas is over this.
 _LEAST_GAUGE = 2
 #: A study's residual degree of freedom weighs this much against a ratio of 1 to the atlas.
@@ -65,10 +64,6 @@ class Noise:
     residuals: Loadings | None = None
     residual_df: float = 0
 
-    @property
-    def typical(self) -> float:
-        return TYPICAL_ALONE if self.residuals is None else TYPICAL_BESIDE_OWN
-
     def of_genes(self, places: Places) -> Self:
         return replace(
             self,
@@ -100,11 +95,11 @@ class Noise:
         partners = sets.sizes - 1.0
         if weights is not None:
             partners = np.maximum(_by_set(np.abs(weights), sets.members) ** 2 - 1, 0)
-        prior = 1 + partners * np.where(covered, self.scale * correlation, self.typical)
+        prior = 1 + partners * np.where(covered, self.scale * correlation, TYPICAL_CORRELATION)
         if self.residuals is None:
-            return Factors(prior, np.where(covered, self.reference_df, _DF_ALONE), covered)
+            return Factors(prior, np.where(covered, self.reference_df, _DF_OF_TYPICAL), covered)
         own = self._own(sets.members, weights, runner)
-        weight = np.where(covered, min(self.reference_df, ATLAS_AS_PRIOR), _DF_BESIDE_OWN)
+        weight = np.where(covered, min(self.reference_df, ATLAS_AS_PRIOR), _DF_OF_TYPICAL)
         weight *= self.reference is not None
         df = weight + self.residual_df
         return Factors(np.maximum((weight * prior + self.residual_df * own) / df, 1), df, covered)

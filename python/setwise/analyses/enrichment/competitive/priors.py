@@ -16,8 +16,7 @@ from setwise.data.spread import Bands
 from setwise.engine.correlation import (
     ATLAS_ALONE,
     ATLAS_MARGIN,
-    TYPICAL_ALONE,
-    TYPICAL_BESIDE_OWN,
+    TYPICAL_CORRELATION,
     Factors,
     Noise,
 )
@@ -72,7 +71,7 @@ def factors_of(sets: IndexedSets, noise: Noise, runner: _core.Runner, notes: Not
     if noise.reference is not None and len(names := sets.names[~factors.covered]):
         notes.append(
             f"Too few genes of {counted(len(names), 'set')} have a known correlation, so"
-            f" a typical correlation of {noise.typical} stood in: {listed(names)}."
+            f" a typical correlation of {TYPICAL_CORRELATION} stood in: {listed(names)}."
         )
     return factors
 
@@ -96,7 +95,7 @@ def source_in_words(source: Source, coverage: Coverage, *, with_own: bool) -> st
     words = " and ".join(parts)
     if source not in _SOURCES or coverage in (None, 1):
         return words
-    typical = f"a typical correlation of {TYPICAL_BESIDE_OWN if with_own else TYPICAL_ALONE}"
+    typical = f"a typical correlation of {TYPICAL_CORRELATION}"
     if coverage:
         return f"{words} (or {typical}, where that lacks the genes)"
     return f"{words}, shrunk towards {typical}" if with_own else f"as {typical}"

@@ -23,6 +23,9 @@ _MOST_SIGNIFICANT = 0.25
 #: A set's tightest part decides its count, and is less sure than its mean correlation. Without
 #: these, 14% of studies with no signal have a hallmark among their top genes.
 _OF_TIGHTEST_PART, _SHARE_OF_DF = 2, 2 / 3
+#: The core's t distribution is rough below this. A typical correlation's tails are heavier still,
+#: so it is raised instead, to what holds the level in yeast.
+_LEAST_DF, _OF_TYPICAL = 2, 6
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ class ListNoise:
                     np.sort(spread.bands[lists.members.get(place)])
                 ].mean()
         correlations = (factors.variance - 1) / np.maximum(sets.sizes - 1, 1)
-        return cls(correlations * _OF_TIGHTEST_PART, factors.df * _SHARE_OF_DF, of_lists, bands)
+        correlations *= np.where(factors.covered, _OF_TIGHTEST_PART, _OF_TYPICAL)
+        return cls(correlations, np.maximum(factors.df * _SHARE_OF_DF, _LEAST_DF), of_lists, bands)
 
     def of_lists(self, chosen: slice) -> Self:
         return replace(self, spreads=self.spreads[chosen], bands=self.bands[chosen])
