@@ -28,7 +28,7 @@ def encode(sizes: ArrayLike, members: ArrayLike) -> _core.Sets:
 
 def decode(sets: _core.Sets, genes: Ids) -> Ids:
     """A tuple of gene names for each set."""
-    return sets.tuples(genes.tolist())
+    return sets.tuples(ids.array(genes))
 
 
 def membership(sets: _core.Sets, genes: int) -> Any:

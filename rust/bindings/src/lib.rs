@@ -49,7 +49,7 @@ mod _core {
         literature::{Corpus, Judgements, Links, TermWeights, gram_times},
         model::{Fit, Squares, fit_model, summed_squares},
         overlaps::{Pairs, clusters, similar_pairs},
-        ranking::{Enrichments, Estimates, Ranking, Sums, descending, sum_tails},
+        ranking::{Enrichments, Estimates, RandomSets, Ranking, Sums, descending, sum_tails},
         runner::{Runner, instruction_sets},
         samples::{add_to_groups, gsva, rank_sums, slopes},
         sets::Sets,

@@ -23,6 +23,24 @@ pub fn descending<'py>(values: PyReadonlyArray1<'py, f64>) -> PyResult<Vector<'p
 #[pyclass(frozen, module = "setwise._core")]
 pub struct Ranking(running_sum::Ranking);
 
+#[pyclass(frozen, module = "setwise._core")]
+pub struct RandomSets(preranked::RandomSets);
+
+#[pymethods]
+impl RandomSets {
+    #[new]
+    fn new(genes: usize, size: usize, count: u64, seed: u64) -> PyResult<Self> {
+        if !(1..=genes).contains(&size) {
+            return Err(PyValueError::new_err("size out of range"));
+        }
+        Ok(Self(preranked::RandomSets::new(genes, size, count, seed)))
+    }
+
+    fn __getnewargs__(&self) -> (usize, usize, u64, u64) {
+        (self.0.genes, self.0.size, self.0.count, self.0.seed)
+    }
+}
+
 record! {
     /// Each set's score, the genes walked to reach it, and the places of its leading edge.
     Enrichments {
@@ -82,12 +100,14 @@ impl Ranking {
         runner: &Bound<'_, Runner>,
         sets: &Sets,
         reading: &str,
-        draws: u64,
-        seed: u64,
+        random: &RandomSets,
         flip: bool,
     ) -> PyResult<Estimates> {
         let (py, runner) = (runner.py(), runner.get());
-        let settings = Settings { reading: reading_named(reading)?, draws, seed, flip };
+        if random.0.genes != self.0.len() || random.0.size < sets.0.largest() {
+            return Err(PyValueError::new_err("the random sets do not fit"));
+        }
+        let settings = Settings { reading: reading_named(reading)?, random: &random.0, flip };
         let found =
             runner.run(py, |context| preranked::test(context, &self.0, &sets.0, &settings))?;
         Ok(Estimates {

@@ -93,8 +93,9 @@ impl Sets {
     fn tuples<'py>(
         &self,
         py: Python<'py>,
-        names: Vec<Py<PyAny>>,
+        names: PyReadonlyArray1<Py<PyAny>>,
     ) -> PyResult<Vector<'py, Py<PyAny>>> {
+        let names = names.as_array();
         check_below(self.0.members(), names.len())?;
         let mut singles = vec![None; names.len()];
         let mut tuples = Vec::with_capacity(self.0.len());

@@ -61,7 +61,7 @@ def _hole_around_zero(changes: Floats) -> float:
         return 0
     sizes = np.abs(changes)
     # Genes with the same few counts share a change, which may happen to be the smallest.
-    if sizes.min() < _NARROWEST_HOLE * np.median(sizes):
+    if np.mean(_NARROWEST_HOLE * sizes > sizes.min()) > 0.5:
         return 0
     beside = sizes[sizes < 2 * sizes.min()]
     # Scores in a few steps, such as ±1, have a gap without any cut.

@@ -9,7 +9,7 @@
 //!
 //! # The steps
 //!
-//! 1. `plain` counts random sets. That gives the mean null score, and settles most p-values.
+//! 1. `plain` counts the `random_sets`. That gives the mean null score, and settles most p-values.
 //! 2. The unweighted sum without ties has an `exact` distribution, which is used instead.
 //! 3. A set that too few random ones reach takes its tail from a `grid` of sizes and heights, or
 //!    has its own where tails are not smooth or such sets are few. `tail` samples either, and runs
@@ -32,7 +32,7 @@
 //!
 //! # Cost
 //!
-//! A plain draw takes O(G) for each 32 distinct sizes G. The grid has a few dozen nodes. A
+//! A plain draw takes O(G) for each 16 distinct sizes G. The grid has a few dozen nodes. A
 //! tail works on B bins and T tilts, a few dozen of each, and not on every gene: a draw takes about
 //! O(G log² G + B T), and a try from 256 to 4,096 draws however small the p-value. There are at most three
 //! tries. Only the last, which explores, makes passes over all the genes.
@@ -47,6 +47,7 @@ mod mixture;
 mod placing;
 mod plain;
 mod proposal;
+mod random_sets;
 mod tail;
 mod tilt;
 
@@ -60,6 +61,7 @@ use crate::tally::{BySign, Sign};
 use crate::{Context, Outcome};
 use grid::{Grid, Node, Stencil};
 use plain::Counts;
+pub use random_sets::RandomSets;
 use tail::{Tail, Tails};
 
 /// With fewer hits than this, tilted sampling is both cheaper and better than more plain draws.
@@ -81,10 +83,10 @@ pub struct Estimate {
     pub is_bound: bool,
 }
 
-pub struct Settings {
+pub struct Settings<'a> {
     pub reading: Reading,
-    pub draws: u64,
-    pub seed: u64,
+    /// Among the ranking's genes, and as large as any set. Their seed is also that of the tails.
+    pub random: &'a RandomSets,
     /// Sample from the bottom up. A ranking and its reverse get the same p-values if just one of
     /// them sets this.
     pub flip: bool,
@@ -176,7 +178,7 @@ type Nodes = BTreeMap<(Sign, Node), Option<Tail>>;
 
 struct Tester<'a> {
     ranking: &'a Ranking,
-    settings: &'a Settings,
+    settings: &'a Settings<'a>,
     /// A negative score is a positive one on the reversed ranking.
     tails: BySign<Tails<'a>>,
     grids: BySign<Grid>,
@@ -213,7 +215,7 @@ impl Tester<'_> {
         let tails = context.map_each(wanted.len(), |index| {
             let (sign, node) = wanted[index];
             let Some((size, height)) = self.grids[sign].place_of(node) else { return Ok(None) };
-            self.tails[sign].at_node(context, size, height, self.settings.seed)
+            self.tails[sign].at_node(context, size, height, self.settings.random.seed)
         })?;
         Ok(wanted.into_iter().zip(tails).collect())
     }
@@ -239,9 +241,13 @@ impl Tester<'_> {
                 Sign::Positive => places.to_vec(),
                 Sign::Negative => mirror(places, genes),
             };
-            tail = self.tails[counts.sign].estimate(context, from_its_end, self.settings.seed)?;
+            tail = self.tails[counts.sign].estimate(
+                context,
+                from_its_end,
+                self.settings.random.seed,
+            )?;
         }
-        let sampled = tail.map(|tail| PValue::of_tail(&tail, counts, self.settings.draws));
+        let sampled = tail.map(|tail| PValue::of_tail(&tail, counts, self.settings.random.count));
         Ok(sampled.filter(|sampled| is_better(sampled, &counted, counts.hits)).unwrap_or(counted))
     }
 }

@@ -1,90 +1,89 @@
 //! Plain sampling: random sets, counted against the observed ones.
 //!
-//! A draw is one sequence of genes, whose first G make its set of size G. Its genes are sorted
-//! once, and one pass over them walks 32 sizes, a size to a lane.
+//! One pass over the genes of a draw walks 16 sizes, a size to a lane.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
-use super::members::Members;
+use super::random_sets::{DRAWS_AT_ONCE, Drawn};
 use super::{PValue, Settings};
-use crate::random::Stream;
 use crate::running_sum::{Ranking, Reading};
 use crate::sets::Sets;
 use crate::special::trigamma;
 use crate::tally::{BySign, Sign};
 use crate::{Context, Outcome};
 
-/// Two vectors, so that neither waits for its own last step.
-const LANES: usize = 32;
-const DRAWS_AT_ONCE: usize = 64;
+/// With more, the sums would not fit in AVX2's registers.
+const LANES: usize = 16;
 /// Scores that differ by less than this are equal but for rounding.
 const ROUNDING: f32 = 2e-6;
 /// Scores are summed as whole numbers of these steps, which add up alike in any order.
 const STEPS: f32 = (1 << 24) as f32;
 
+/// From `LANES − n` on, this has 1 in the first n lanes.
+static FIRST_LANES: [[f32; LANES]; 2] = [[1.0; LANES], [0.0; LANES]];
+
+/// Those of one size's random sets.
+type Scores = [f32; DRAWS_AT_ONCE];
+
 /// A gene of a draw.
 #[derive(Clone, Copy, Default)]
 struct Member {
-    /// How many were drawn before it.
-    turn: f32,
+    /// It is in the sets of so many sizes, from the largest down.
+    sizes: u32,
     weight: f32,
     /// The genes walked before and after its step.
     start: f32,
     end: f32,
 }
 
-struct Drawer<'a> {
-    ranking: &'a Ranking,
-    weights: &'a [f32],
-    chosen: Members,
-    turn_of: Vec<u32>,
-    /// The weight of the first so many.
-    totals: Vec<f32>,
+struct Walker<'a> {
+    /// By place, without their `sizes`.
+    genes: &'a [Member],
+    sizes_by_turn: &'a [u32],
     members: Vec<Member>,
+    /// Only the first so many `members` are in the sets that are still to be walked.
+    left: usize,
+    /// The weight of the members that are in so many sizes or more.
+    totals: Vec<f64>,
 }
 
-impl Drawer<'_> {
+impl Walker<'_> {
     #[inline(always)]
-    fn draw(&mut self, size: usize, mut stream: Stream) {
-        let (ranking, mut total, mut drawn) = (self.ranking, 0.0, 0);
-        while drawn < size {
-            let place = stream.below(ranking.len());
-            if self.chosen.insert(place) {
-                self.turn_of[place] = drawn as u32;
-                total += f64::from(self.weights[place]);
-                drawn += 1;
-                self.totals[drawn] = total as f32;
-            }
+    fn take(&mut self, draw: &[Drawn]) {
+        let (genes, sizes_by_turn, totals) = (self.genes, self.sizes_by_turn, &mut self.totals[..]);
+        totals.fill(0.0);
+        self.left = draw.len();
+        for (member, drawn) in self.members.iter_mut().zip(draw) {
+            let (gene, sizes) = (genes[drawn.place as usize], sizes_by_turn[drawn.turn as usize]);
+            totals[sizes as usize] += f64::from(gene.weight);
+            *member = Member { sizes, ..gene };
         }
-        self.members.clear();
-        self.members.extend(self.chosen.take().iter().map(|&place| {
-            let [start, end] = ranking.step(place).map(|walked| walked as f32);
-            let weight = self.weights[place as usize];
-            Member { turn: self.turn_of[place as usize] as f32, weight, start, end }
-        }));
+        totals.iter_mut().rfold(0.0, |later, total| {
+            *total += later;
+            *total
+        });
     }
 
-    /// The draw's sums at `sizes`. It then keeps only the genes of the sets below `next_size`.
+    /// The sums at `sizes`, after `done` larger ones. Only the smaller sets' genes are then kept.
     #[inline(always)]
-    fn walk<S: Simd>(&mut self, simd: S, sizes: &[f32; LANES], next_size: f32) -> [Sums<S>; 2] {
-        let (larger, smaller) = sizes.split_at(LANES / 2);
-        let mut sums = [Sums::new(simd, larger, self), Sums::new(simd, smaller, self)];
-        let (members, mut kept) = (&mut self.members[..], 0);
+    fn walk<S: Simd>(&mut self, simd: S, sizes: &[f32], done: usize) -> Sums<S> {
+        let mut sums = Sums::new(simd, sizes, &self.totals[done + 1..], self.genes.len());
+        let (members, mut kept) = (&mut self.members[..self.left], 0);
         for index in 0..members.len() {
             let member = members[index];
-            sums[0].pass(member);
-            sums[1].pass(member);
+            let lanes = member.sizes as usize - done;
+            let is_in = &FIRST_LANES.as_flattened()[LANES.saturating_sub(lanes)..][..LANES];
+            sums.pass(member, f32x16::from_slice(simd, is_in));
             members[kept] = member;
-            kept += usize::from(member.turn < next_size);
+            kept += usize::from(lanes > LANES);
         }
-        self.members.truncate(kept);
+        self.left = kept;
         sums
     }
 }
 
 /// The running sums of one draw's sets, a size to a lane, in units of weight.
 struct Sums<S: Simd> {
-    sizes: f32x16<S>,
     total: f32x16<S>,
     fall: f32x16<S>,
     gained: f32x16<S>,
@@ -94,20 +93,20 @@ struct Sums<S: Simd> {
 
 impl<S: Simd> Sums<S> {
     #[inline(always)]
-    fn new(simd: S, sizes: &[f32], drawer: &Drawer) -> Self {
-        let total = f32x16::from_fn(simd, |lane| drawer.totals[sizes[lane] as usize]);
-        let (sizes, zero) = (f32x16::from_slice(simd, sizes), f32x16::splat(simd, 0.0));
-        let fall = total / (sizes - drawer.ranking.len() as f32);
-        Self { sizes, total, fall, gained: zero, peak: zero, trough: zero }
+    fn new(simd: S, sizes: &[f32], totals: &[f64], genes: usize) -> Self {
+        let (sizes, totals) = (&sizes[..LANES], &totals[..LANES]);
+        let total = f32x16::from_fn(simd, |lane| totals[lane] as f32);
+        let fall = total / (f32x16::from_slice(simd, sizes) - genes as f32);
+        let zero = f32x16::splat(simd, 0.0);
+        Self { total, fall, gained: zero, peak: zero, trough: zero }
     }
 
-    /// At a gene that is not yet in a lane's set, that lane reads some inner point of its sum.
+    /// At a gene that is not in a lane's set, that lane reads some inner point of its sum.
     #[inline(always)]
-    fn pass(&mut self, member: Member) {
+    fn pass(&mut self, member: Member, is_in: f32x16<S>) {
         self.trough = self.trough.min(self.fall.mul_add_precise(member.start, self.gained));
         // The sum falls at every gene, so a member's step makes up for its own fall.
-        let stepped = self.gained + (-self.fall + member.weight);
-        self.gained = self.sizes.simd_gt(member.turn).select(stepped, self.gained);
+        self.gained = is_in.mul_add_precise(-self.fall + member.weight, self.gained);
         self.peak = self.peak.max(self.fall.mul_add_precise(member.end, self.gained));
     }
 
@@ -145,9 +144,8 @@ pub fn sample(
     let mut sizes: Vec<usize> = sets.iter().map(<[u32]>::len).collect();
     sizes.sort_unstable_by(|a, b| b.cmp(a));
     sizes.dedup();
-    let groups: Vec<[f32; LANES]> = (sizes.chunks(LANES))
-        .map(|group| std::array::from_fn(|lane| group[lane.min(group.len() - 1)] as f32))
-        .collect();
+    let mut by_lane: Vec<f32> = sizes.iter().map(|&size| size as f32).collect();
+    by_lane.resize(sizes.len().next_multiple_of(LANES), 0.0);
     let empty = || Tally {
         sizes: sizes.clone(),
         by_size: vec![BySign::new(Side::default(), Side::default()); sizes.len()],
@@ -157,33 +155,37 @@ pub fn sample(
         let tally = empty();
         sets.iter().map(|set| tally.row_of(set.len())).collect()
     };
-    let weights = &ranking.single_weights();
-    let new_worker = || {
-        let (chosen, turn_of) = (Members::new(ranking.len()), vec![0; ranking.len()]);
-        let (totals, members) = (vec![0.0; sizes[0] + 1], Vec::new());
-        let drawer = Drawer { ranking, weights, chosen, turn_of, totals, members };
-        (drawer, vec![[0.0; DRAWS_AT_ONCE]; LANES * groups.len()], empty())
+    let random = settings.random;
+    let in_sizes = |turn| sizes.partition_point(|&size| size > turn) as u32;
+    let sizes_by_turn = &Vec::from_iter((0..random.size).map(in_sizes));
+    let gene = |(place, weight)| {
+        let [start, end] = ranking.step(place).map(|walked| walked as f32);
+        Member { sizes: 0, weight, start, end }
     };
-    let starts = (0..settings.draws).step_by(DRAWS_AT_ONCE);
-    let workers = context.share(starts, new_worker, |(drawer, null, tally), start| {
-        let count = (settings.draws - start).min(DRAWS_AT_ONCE as u64) as usize;
+    let genes = &Vec::from_iter((0..).zip(ranking.single_weights()).map(gene));
+    let new_worker = || {
+        let (members, totals) =
+            (vec![Member::default(); random.size], vec![0.0; by_lane.len() + 1]);
+        let walker = Walker { genes, sizes_by_turn, members, left: 0, totals };
+        (walker, vec![[0.0; DRAWS_AT_ONCE]; by_lane.len()], empty())
+    };
+    let count_batch = |(walker, null, tally): &mut (Walker, Vec<Scores>, Tally), batch| {
+        let batch = random.batch(batch);
+        let count = batch.len() / random.size;
         dispatch!(context.level, simd => {
-            for draw in 0..count {
-                drawer.draw(sizes[0], Stream::new(settings.seed, start + draw as u64));
-                for (group, rows) in null.chunks_mut(LANES).enumerate() {
-                    let next_size = groups.get(group + 1).map_or(0.0, |sizes| sizes[0]);
-                    let sums = drawer.walk(simd, &groups[group], next_size);
-                    for (rows, sum) in rows.chunks_mut(LANES / 2).zip(sums) {
-                        let scores = sum.scores(settings.reading);
-                        rows.iter_mut().zip(*scores).for_each(|(row, score)| row[draw] = score);
-                    }
+            for (draw, drawn) in batch.chunks(random.size).enumerate() {
+                walker.take(drawn);
+                for (done, rows) in (0..).step_by(LANES).zip(null.chunks_mut(LANES)) {
+                    let scores = walker.walk(simd, &by_lane[done..], done).scores(settings.reading);
+                    rows.iter_mut().zip(*scores).for_each(|(row, score)| row[draw] = score);
                 }
             }
             tally.add(null, count, &rows, scores, settings.reading);
         });
         context.advance(count);
         Ok(())
-    })?;
+    };
+    let workers = context.share(0..random.batches(), new_worker, count_batch)?;
     Ok(workers.into_iter().map(|(.., tally)| tally).fold(empty(), Tally::merge))
 }
 
@@ -196,7 +198,7 @@ impl Tally {
     #[inline(always)]
     fn add(
         &mut self,
-        null: &[[f32; DRAWS_AT_ONCE]],
+        null: &[Scores],
         count: usize,
         rows: &[usize],
         scores: &[f64],
@@ -246,13 +248,10 @@ pub struct Counts {
 impl Counts {
     pub fn new(tally: &Tally, set: usize, size: usize, score: f64, settings: &Settings) -> Self {
         let (sign, sides) = (sign_of(score, settings.reading), &tally.by_size[tally.row_of(size)]);
-        let same_sign = sides[sign].draws;
-        let pool = if settings.reading == Reading::Farthest { same_sign } else { settings.draws };
+        let (same_sign, draws) = (sides[sign].draws, settings.random.count);
+        let pool = if settings.reading == Reading::Farthest { same_sign } else { draws };
         let null_steps = match same_sign {
-            0 => {
-                (sides[Sign::Positive].steps + sides[Sign::Negative].steps) as f64
-                    / settings.draws as f64
-            }
+            0 => (sides[Sign::Positive].steps + sides[Sign::Negative].steps) as f64 / draws as f64,
             _ => sides[sign].steps as f64 / pool as f64,
         };
         Self {

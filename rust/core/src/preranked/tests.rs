@@ -14,8 +14,10 @@ fn normal_ranking(genes: usize, power: f64) -> Ranking {
 }
 
 fn estimates(ranking: &Ranking, sets: &[Vec<u32>], reading: Reading, draws: u64) -> Vec<Estimate> {
-    let settings = Settings { reading, draws, seed: 0, flip: false };
-    test(&Context::new(Level::new()), ranking, &Sets::from_iter(sets.to_vec()), &settings).unwrap()
+    let sets = Sets::from_iter(sets.to_vec());
+    let random = &RandomSets::new(ranking.len(), sets.largest(), draws, 0);
+    let settings = Settings { reading, random, flip: false };
+    test(&Context::new(Level::new()), ranking, &sets, &settings).unwrap()
 }
 
 /// The share of all sets of three whose peak is as high as that of `places`.

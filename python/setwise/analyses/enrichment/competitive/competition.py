@@ -1,14 +1,14 @@
 """What `prerank` and `enrich` share: sets against random sets, allowing for correlation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from setwise import _core
-from setwise.analyses.enrichment.competitive.random_sets import RandomSets
-from setwise.base.arrays import Floats, Ids, Integers
+from setwise.analyses.enrichment.competitive.random_sets import RandomSets, Rows, taken
+from setwise.base.arrays import Floats, Ids
 from setwise.base.notes import Notes
 from setwise.base.options import Side
 from setwise.data import ids
@@ -42,7 +42,7 @@ class Tested(NamedTuple):
         return pd.Series(ranked, ids.index(self.sets.genes, "gene"), name="score")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Competition:
     """How each of a call's rankings is tested."""
 
@@ -51,6 +51,7 @@ class Competition:
     halves: tuple[str, str] | None = None
     draws: int
     seed: int
+    _latest: tuple[tuple[int, int], _core.RandomSets] | None = field(default=None, init=False)
 
     def test(
         self,
@@ -67,48 +68,51 @@ class Competition:
         With `factors`, the p-value is that of the genes' `scores`, which have that `spread`.
         """
         walk = Walk.of(ranking, sets, self.weight, join_ties=self.weight == 0)
-        table = RandomSets(walk, self.draws, self.seed, runner, notes).test(self.side, self.halves)
-        table["p_value"] = statistics.p_from_log(table.pop("log_p").to_numpy())
+        rows = RandomSets(walk, self._drawn_for(sets), runner, notes).test(self.side, self.halves)
+        rows["p_value"] = statistics.p_from_log(rows.pop("log_p"))
         if factors is not None:
             if spread.bands.any():
                 notes.method("Sets were compared with random genes of like mean expression.")
             order = walk.order
             ranked = Spread(walk.sets.genes, spread.bands[order], spread.by_band)
-            table = self._corrected(table, scores[order], ranked, walk.sets, factors, runner)
-        table["p_adjusted"] = statistics.adjust_sorted(table["p_value"].to_numpy())
+            rows = self._corrected(rows, scores[order], ranked, walk.sets, factors, runner)
+        rows["p_adjusted"] = statistics.adjust_sorted(rows["p_value"])
+        del rows["up"], rows["down"]
+        index = ids.index(rows.pop("set"), "set")
+        table = pd.DataFrame(rows, index)
         coverage = 1 if factors is None else factors.coverage
         return Tested(table, sets.genes, ranking, walk.sets, notes, coverage)
 
+    def _drawn_for(self, sets: IndexedSets) -> _core.RandomSets:
+        """Rankings of as many genes share theirs."""
+        shape = len(sets.genes), int(sets.sizes.max())
+        if (latest := self._latest) is None or latest[0] != shape:
+            self._latest = latest = shape, _core.RandomSets(*shape, self.draws, self.seed)
+        return latest[1]
+
     def _corrected(
         self,
-        table: pd.DataFrame,
+        rows: Rows,
         scores: Floats,
         spread: Spread,
         sets: IndexedSets,
         factors: Factors,
         runner: _core.Runner,
-    ) -> pd.DataFrame:
+    ) -> Rows:
         """Each row is tested in the direction of its score. Of two halves, the weaker counts."""
         is_two_sided = self.side == "two-sided"
-        row_falls = table["es"].to_numpy() < 0 if is_two_sided else self.side == "less"
-        ups, downs = self._halves_of(table.index, sets)
+        row_falls = rows["es"] < 0 if is_two_sided else self.side == "less"
+        ups, downs = rows["up"], rows["down"]
         falls = np.empty(len(sets), bool)
         falls[downs], falls[ups] = np.logical_not(row_falls), row_falls
         p, inflation = correlation.corrected(scores, spread, sets, falls, factors, runner)
         weaker = np.maximum(p[ups], p[downs]) * (1 + is_two_sided)
-        return table.assign(
-            p_independent=table["p_value"],
-            p_value=np.clip(weaker, statistics.SMALLEST_P, 1),
-            inflation=np.maximum(inflation[ups], inflation[downs]),
-        ).sort_values("p_value", kind="stable")
-
-    def _halves_of(self, names: pd.Index, sets: IndexedSets) -> tuple[Integers, Integers]:
-        """The places of each row's up and down half. A whole set is both."""
-        ups = ids.lookup(sets.names, ids.array(names))
-        downs, is_pair = ups.copy(), ups < 0
-        for places, ending in zip((ups, downs), self.halves or (), strict=False):
-            places[is_pair] = ids.lookup(sets.names, ids.array(names[is_pair] + ending))
-        return ups, downs
+        rows = rows | {
+            "p_independent": rows["p_value"],
+            "p_value": np.clip(weaker, statistics.SMALLEST_P, 1),
+            "inflation": np.maximum(inflation[ups], inflation[downs]),
+        }
+        return taken(rows, np.argsort(rows["p_value"], kind="stable"))
 
 
 def by_group(tables: dict[str, pd.DataFrame], axis: str) -> pd.DataFrame:

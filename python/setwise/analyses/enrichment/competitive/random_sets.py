@@ -1,9 +1,10 @@
 """Sets on one ranking, against random sets of their size."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from setwise import _core
 from setwise.base.arrays import Floats, Ids, Integers
@@ -20,38 +21,52 @@ _FEW_OF_SIGN = 10
 _ROUGH_LOG_ERROR = 0.6
 
 
+#: Columns by name. A screen has thousands of short tables, on which pandas would take too long.
+Rows = dict[str, NDArray[Any]]
+
+
+def taken(rows: Rows, chosen: Integers | slice) -> Rows:
+    return {name: column[chosen] for name, column in rows.items()}
+
+
 @dataclass(frozen=True)
 class RandomSets:
-    """Each test gives `size es nes log_p log2_error peak leading_edge` by set."""
+    """Each test gives `set up down size es nes log_p log2_error peak leading_edge`.
+
+    `up` and `down` are the places of a row's halves among the sets. A whole set is both.
+    """
 
     walk: Walk
-    draws: int
-    seed: int
+    drawn: _core.RandomSets
     runner: _core.Runner
     notes: Notes
 
-    def test(self, side: Side, halves: tuple[str, str] | None) -> pd.DataFrame:
+    def test(self, side: Side, halves: tuple[str, str] | None) -> Rows:
         """Every set, with each pair of `halves` as one, strongest first."""
-        pairs = _pair_halves(self.walk.sets, halves, self.notes)
-        whole = np.setdiff1d(np.arange(len(self.walk.sets)), list(pairs.values()))
-        is_weighted = self.walk.sets.are_weighted[whole]
-        tests = (self._test_whole, whole[~is_weighted]), (self._test_weighted, whole[is_weighted])
-        parts = [test(chosen, side) for test, chosen in tests if len(chosen)]
+        sets = self.walk.sets
+        pairs, is_whole = _pair_halves(sets, halves, self.notes), np.ones(len(sets), bool)
+        is_whole[list(pairs.values())] = False
+        tests = (self._test_whole, ~sets.are_weighted), (self._test_weighted, sets.are_weighted)
+        parts = [
+            test(chosen, side) | {"set": sets.names[chosen], "up": chosen, "down": chosen}
+            for test, suits in tests
+            if len(chosen := np.flatnonzero(is_whole & suits))
+        ]
         if pairs:
             parts.append(self._test_halves(pairs, side))
-        table = pd.concat(parts)
-        return table.iloc[np.lexsort((-table["nes"].abs(), table["log_p"]))]
+        rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return taken(rows, np.lexsort((-np.abs(rows["nes"]), rows["log_p"])))
 
-    def _test_whole(self, chosen: Integers, side: Side) -> pd.DataFrame:
+    def _test_whole(self, chosen: Integers, side: Side) -> Rows:
         walk = self.walk.select(chosen)
         found = walk.enrichment(self.runner, side)
         # A ranking and its negation have their ends swapped, so just one of them is flipped.
         first, last = ids.hashes(walk.sets.genes[[0, -1]])
         estimates = walk.core.test(
-            self.runner, walk.sets.members, side, self.draws, self.seed, flip=bool(first > last)
+            self.runner, walk.sets.members, side, self.drawn, flip=bool(first > last)
         )
         _note_doubts(walk.sets.names, found.es, estimates, self.notes)
-        columns = {
+        return {
             "size": walk.sets.sizes,
             "es": found.es,
             "nes": found.es / np.where(estimates.null_size > 0, estimates.null_size, 1),
@@ -60,53 +75,52 @@ class RandomSets:
             "peak": found.peak,
             "leading_edge": found.leading_edge,
         }
-        return pd.DataFrame(columns, ids.index(walk.sets.names, "set"))
 
-    def _test_weighted(self, chosen: Integers, side: Side) -> pd.DataFrame:
+    def _test_weighted(self, chosen: Integers, side: Side) -> Rows:
         from scipy.special import log_ndtr
 
         sets = self.walk.sets.select(chosen)
         found = slopes(self.walk.scores, sets, self.runner)
         against = {"greater": -found.z, "less": found.z, "two-sided": -np.abs(found.z)}[side]
-        columns = {
+        return {
             "size": sets.sizes,
             "es": found.correlation,
             "nes": found.t,
             "log_p": np.minimum(log_ndtr(against) + np.log(2) * (side == "two-sided"), 0),
-            "log2_error": np.nan,
-            "peak": 0,
+            "log2_error": np.full(len(sets), np.nan),
+            "peak": np.zeros(len(sets), np.int64),
             "leading_edge": found.leading_edge,
         }
-        return pd.DataFrame(columns, ids.index(sets.names, "set"))
 
-    def _test_halves(self, pairs: dict[str, tuple[int, int]], side: Side) -> pd.DataFrame:
+    def _test_halves(self, pairs: dict[str, tuple[int, int]], side: Side) -> Rows:
         """A positive score has the up half at the top and the down half at the bottom."""
-        ups_then_downs = np.array(list(pairs.values())).T.ravel()
-        at_top = self._test_whole(ups_then_downs, "greater")
-        at_bottom = self._test_whole(ups_then_downs, "less")
-        names, count = ids.index(list(pairs), "set"), len(pairs)
-        agreeing = _joined(at_top[:count].set_axis(names), at_bottom[count:].set_axis(names))
-        opposing = _joined(at_bottom[:count].set_axis(names), at_top[count:].set_axis(names))
-        if side != "two-sided":
-            return agreeing if side == "greater" else opposing
-        agrees = agreeing["log_p"] <= opposing["log_p"]
-        stronger = pd.concat([agreeing[agrees], opposing[~agrees]])
-        return stronger.assign(log_p=np.minimum(stronger["log_p"] + np.log(2), 0))
+        ups, downs = np.array(list(pairs.values())).T
+        at_top = self._test_whole(np.r_[ups, downs], "greater")
+        at_bottom = self._test_whole(np.r_[ups, downs], "less")
+        of_ups, of_downs = slice(len(pairs)), slice(len(pairs), None)
+        agreeing = _joined(taken(at_top, of_ups), taken(at_bottom, of_downs))
+        opposing = _joined(taken(at_bottom, of_ups), taken(at_top, of_downs))
+        if side == "two-sided":
+            agrees = agreeing["log_p"] <= opposing["log_p"]
+            rows = {name: np.where(agrees, agreeing[name], opposing[name]) for name in agreeing}
+            rows["log_p"] = np.minimum(rows["log_p"] + np.log(2), 0)
+        else:
+            rows = agreeing if side == "greater" else opposing
+        return rows | {"set": ids.array(pairs), "up": ups, "down": downs}
 
 
-def _joined(up: pd.DataFrame, down: pd.DataFrame) -> pd.DataFrame:
+def _joined(up: Rows, down: Rows) -> Rows:
     """Both halves must agree, so the pair is only as sure as the weaker (Berger 1982)."""
-    weaker = up.where(up["log_p"] >= down["log_p"], down)
-    columns = {
+    up_is_weaker = up["log_p"] >= down["log_p"]
+    return {
         "size": up["size"] + down["size"],
         "es": (up["es"] - down["es"]) / 2,
         "nes": (up["nes"] - down["nes"]) / 2,
-        "log_p": weaker["log_p"],
-        "log2_error": weaker["log2_error"],
+        "log_p": np.maximum(up["log_p"], down["log_p"]),
+        "log2_error": np.where(up_is_weaker, up["log2_error"], down["log2_error"]),
         "peak": up["peak"],
         "leading_edge": up["leading_edge"] + down["leading_edge"],
     }
-    return pd.DataFrame(columns)
 
 
 def _pair_halves(

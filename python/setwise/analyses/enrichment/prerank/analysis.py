@@ -143,7 +143,10 @@ def prerank(
             )
     with Work(threads, progress, executor) as work:
         work.bar.start("Rankings", len(rankings))
-        plan = _Plan(collection, settings, reference, call.options.translate)
+        competition = Competition(
+            weight=weight, side=alternative, halves=settings.halves, draws=settings.draws, seed=seed
+        )
+        plan = _Plan(competition, collection, settings, reference, call.options.translate)
         parts = list(work.map_side_by_side(_test_ranking, plan, rankings.values()))
     whole = parts[0]
     if None not in rankings:
@@ -182,6 +185,7 @@ class _Matched(NamedTuple):
 
 @dataclass
 class _Plan:
+    competition: Competition
     sets: IndexedSets
     settings: PrerankSettings
     reference: Reference | None
@@ -189,7 +193,9 @@ class _Plan:
     latest: _Matched | None = None
 
     def matched_to(self, given: Ids, runner: _core.Runner) -> _Matched:
-        if (latest := self.latest) and np.array_equal(latest.given, given):
+        if (latest := self.latest) and (
+            latest.given is given or np.array_equal(latest.given, given)
+        ):
             return latest
         order, notes, factors = ids.hash_order(given), Notes(), None
         sets = match_sets(
@@ -250,15 +256,8 @@ def _check_scores(
 
 
 def _test_ranking(plan: _Plan, runner: _core.Runner, ranking: Ranking) -> Tested:
-    settings, spread = plan.settings, ranking.spread
+    spread = ranking.spread
     _, order, sets, factors, notes = plan.matched_to(spread.genes, runner)
-    competition = Competition(
-        weight=settings.weight,
-        side=settings.alternative,
-        halves=settings.halves,
-        draws=settings.draws,
-        seed=settings.seed,
-    )
     scores = ranking.scores.to_numpy(np.float64)[order]
     spread = replace(spread, genes=sets.genes, bands=spread.bands[order])
-    return competition.test(scores, scores, spread, sets, factors, runner, Notes(notes))
+    return plan.competition.test(scores, scores, spread, sets, factors, runner, Notes(notes))
