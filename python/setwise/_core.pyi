@@ -18,10 +18,10 @@ __all__ = [
     "MOST_DRAWS", "MOST_GENES", "VERSION", "Corpus", "Draws", "Engine", "Enrichments", "Estimates",
     "Fit", "Genes", "Judgements", "Labellings", "Links", "Overlaps", "Pairs", "Pursuit",
     "RandomSets", "Ranking", "Runner", "Selection", "Sets", "Source", "Squares", "Statistic",
-    "Sums", "Survey", "Sweeps", "Tally", "TermWeights", "Trial", "Validation", "add_to_groups",
-    "clusters", "descending", "fit_model", "gram_times", "gsva", "instruction_sets",
-    "log_fisher_tails", "rank_overlaps",
-    "rank_sums", "similar_pairs", "slopes", "sum_tails", "summed_squares", "survey",
+    "Sums", "Survey", "Sweeps", "Tails", "Tally", "TermWeights", "Trial", "Validation",
+    "add_to_groups", "clusters", "descending", "fit_model", "gram_times", "gsva",
+    "instruction_sets", "log_fisher_tails", "rank_overlaps", "rank_sums", "similar_pairs", "slopes",
+    "sum_tails", "summed_squares", "survey",
 ]  # fmt: skip
 
 VERSION: str
@@ -308,6 +308,12 @@ class Judgements:
     draws: Final[_I64]
 
 @final
+class Tails:
+    def __new__(cls, p: _F64, hits: _F64) -> Self: ...
+    p: Final[_F64]
+    hits: Final[_F64]
+
+@final
 class Links:
     def __new__(cls, runner: Runner, bits: _U64, genes: _U32) -> Self: ...
     def linked_pairs(self, runner: Runner, sets: Sets) -> _U64: ...
@@ -318,9 +324,15 @@ class Links:
         self, runner: Runner, sets: Sets, linked: _U64, strata: _U32, draws: int, seed: int
     ) -> _U64: ...
     def neighbours(self, runner: Runner, array: _ProbeArray, probes: Sequence[int]) -> _U32: ...
-    def shuffled(
-        self, runner: Runner, array: _ProbeArray, targets: Sequence[tuple[int, int]], seed: int
-    ) -> _F64: ...
+    def tails(
+        self,
+        runner: Runner,
+        array: _ProbeArray,
+        probes: Sequence[int],
+        shares: Sequence[float],
+        lowest_p: float,
+        seed: int,
+    ) -> Tails: ...
     def judge_probes(
         self,
         runner: Runner,

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyList;
 use setwise_core::literature::cohesion::{self, Unit};
-use setwise_core::literature::{self, corpus, gram, windows};
+use setwise_core::literature::{self, corpus, gram, splitting, windows};
 
 use crate::record::{Stored, record, store};
 use crate::runner::Runner;
@@ -95,6 +95,14 @@ record! {
     }
 }
 
+record! {
+    /// Each probe's `splitting::Tail`.
+    Tails {
+        p: Stored<f64>,
+        hits: Stored<f64>,
+    }
+}
+
 #[pymethods]
 impl Links {
     #[new]
@@ -121,15 +129,23 @@ impl Links {
         Ok(runner.run(py, |context| array.neighbours(context, &probes))?.into_pyarray(py))
     }
 
-    fn shuffled<'py>(
+    fn tails(
         &self,
         runner: &Runner,
-        array: ProbeArray<'py>,
-        targets: Vec<(u32, u64)>,
+        array: ProbeArray,
+        probes: Vec<u32>,
+        shares: Vec<f64>,
+        lowest_p: f64,
         seed: u64,
-    ) -> PyResult<Vector<'py, f64>> {
+    ) -> PyResult<Tails> {
         let (py, array) = (array.0.py(), array.with(&self.0)?);
-        Ok(runner.run(py, |context| array.shuffled(context, &targets, seed))?.into_pyarray(py))
+        let found = runner.run(py, |context| {
+            splitting::tails(context, &array, &probes, &shares, lowest_p, seed)
+        })?;
+        Ok(Tails {
+            p: column(py, &found, |tail| tail.p).unbind(),
+            hits: column(py, &found, |tail| tail.hits).unbind(),
+        })
     }
 
     fn linked_pairs<'py>(

@@ -38,7 +38,7 @@ def deepened(
     limit = max(_DRAWS_PER_ROW * len(hits), _LOWEST_LIMIT)
     seeds = np.random.SeedSequence(seed)
     while True:
-        doubtful = _in_doubt(hits, draws)
+        doubtful = in_doubt(hits, draws)
         is_open = doubtful & (hits < _ENOUGH_HITS) & (draws < limit)
         if not is_open.any():
             break
@@ -50,15 +50,19 @@ def deepened(
         hits[rows] += more_hits
         draws[rows] += more_draws
         p_value[rows] = statistics.sampled_p(hits[rows], draws[rows])
-    if doubtful.any():
-        notes.append(
-            f"For {doubtful.sum():,} of {len(hits):,}, the adjusted p-value is so near {LEVEL} that"
-            " another seed could put it on the other side."
-        )
+    note_doubts(doubtful, notes)
     return p_value
 
 
-def _in_doubt(hits: Integers, draws: Integers) -> Mask:
+def note_doubts(doubtful: Mask, notes: Notes) -> None:
+    if doubtful.any():
+        notes.append(
+            f"For {doubtful.sum():,} of {len(doubtful):,}, the adjusted p-value is so near {LEVEL}"
+            " that another seed could put it on the other side."
+        )
+
+
+def in_doubt(hits: Integers | Floats, draws: Integers | Floats) -> Mask:
     """Significant if each p-value is at the foot of its Wilson interval, but not if at the top."""
     square = _STANDARD_ERRORS**2
     centre = hits + square / 2

@@ -1,9 +1,7 @@
 """Judging probes by the literature cohesion of the genes that they correlate with."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Annotated, Any, NamedTuple, Unpack
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,13 +9,20 @@ from numpy.typing import NDArray
 
 from setwise import _core
 from setwise.analyses.call import Call
-from setwise.analyses.literature import depth, probe_choice
+from setwise.analyses.literature import depth, probe_choice, probe_shuffles
 from setwise.analyses.literature import gold as standards
 from setwise.analyses.literature.lpv import SAMPLE_SIZE, lpv_columns, pair_count
-from setwise.analyses.literature.model import LiteratureModel, Model, as_model, note_limits, rows_in
+from setwise.analyses.literature.model import LiteratureModel, Model, as_model, note_limits
+from setwise.analyses.literature.probe_array import (
+    Array,
+    networks_of,
+    prepared,
+    sibling_correlations,
+)
 from setwise.analyses.literature.probe_result import Correlation, ProbeResult, ProbeSettings
+from setwise.analyses.literature.probe_shuffles import Windows
 from setwise.base import options
-from setwise.base.arrays import Bits, Floats, Ids, Integers, Singles, divide_rounding_up, places_in
+from setwise.base.arrays import Floats, Ids, Integers
 from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, listed
 from setwise.base.notes import Notes
@@ -25,8 +30,6 @@ from setwise.base.options import LEVEL
 from setwise.base.paths import as_path
 from setwise.data import ids
 from setwise.data.digest import digest
-from setwise.data.id_map import IdMap
-from setwise.data.matrix import Matrix, standardise, uncorrelatable_rows
 from setwise.engine import statistics
 from setwise.engine.work import Work
 from setwise.inputs import arguments
@@ -35,41 +38,6 @@ from setwise.inputs.rankings.lists import as_gene_list
 from setwise.inputs.sets.matching import match_list
 
 _WINDOWS = tuple(range(100, 1001, 100))
-_SMALLEST_SHARD = 16
-#: The core makes this many further shuffles of a probe at a time.
-_LANES = 16
-#: Probes share further shuffles if their kurtosis is within one such factor, counted from 2.
-_LIKE_SHAPE = 2.5
-_NETWORKS_KEPT, _GENES_IN_A_NETWORK = 50, 50
-
-
-@dataclass(frozen=True)
-class _Array:
-    probes: Ids
-    #: Those with literature come first.
-    genes: Ids
-    probe_genes: NDArray[np.uint32]
-    #: Centred, and of unit length.
-    profiles: Singles
-    #: The model's bits, and the row there of each gene with literature.
-    links: Bits
-    model_rows: NDArray[np.uint32]
-    #: By probe: `intensity spread`.
-    levels: pd.DataFrame
-
-    def for_the_core(self, windows: list[int], absolute: bool) -> Any:
-        return self.profiles, self.probe_genes, windows, absolute
-
-
-class _Windows(NamedTuple):
-    """Each has a row for each probe, and all but `neighbours` a column for each window."""
-
-    neighbours: NDArray[np.uint32]
-    size: Integers
-    linked: Integers
-    #: The shuffles that did as well, and those that were tried.
-    hits: Integers
-    draws: Integers
 
 
 @public
@@ -139,7 +107,7 @@ def probe_quality(
     model, notes = as_model(model), call.notes
     note_limits(model, notes)
     matrix = call.matrix(expression, by_gene=False)
-    array = _prepare(matrix, call.options.id_map, model, correlation, notes)
+    array = prepared(matrix, call.options.id_map, model, correlation, notes)
     windows, window = _fit_windows(windows, window, len(array.genes), notes)
     targets = _targets(array, genes, notes)
     group_of = None if groups is None else _group_of(array.probes[targets], groups)
@@ -158,19 +126,13 @@ def probe_quality(
         verdict_by="p_adjusted",
     )
     with Work(threads, progress, executor) as work:
-        found = _judge_all(array, targets, settings, work)
+        found = probe_shuffles.judge_all(array, targets, settings, work)
         judged = windows.index(window)
-        # A run that ended early did so on a hit, so has no need of the extra one.
-        p_value = np.where(
-            found.draws < permutations,
-            found.hits / found.draws,
-            statistics.sampled_p(found.hits, found.draws),
-        )
+        p_value = found.p_values(permutations)
         if not fixed_draws:
-            shares = found.linked[:, judged] / np.maximum(pair_count(found.size[:, judged]), 1)
-            draw = _FurtherShuffles(array, targets, shares, settings, work)
-            first = p_value[:, judged], found.hits[:, judged], found.draws[:, judged]
-            p_value[:, judged] = depth.deepened(*first, draw, seed, notes)
+            p_value[:, judged] = probe_shuffles.deepened(
+                array, targets, found, settings, work, notes
+            )
         columns = _columns(found, model, work.runner) | {"p_value": p_value}
         order = np.lexsort((-columns["score"][:, judged], p_value[:, judged]))
         targets, neighbours = targets[order], found.neighbours[order]
@@ -185,7 +147,7 @@ def probe_quality(
             )
     call.digests["expression"] = digest(array.profiles, array.genes[array.probe_genes])
     call.digests.update(model.provenance.digests)
-    correlations = _probe_correlations(array, targets)
+    correlations = sibling_correlations(array, targets)
     verdicts = _verdicts(table.xs(window, level="window")).assign(own_gene=own_gene)
     verdicts = verdicts.join(array.levels).assign(agreement=probe_choice.agreement(correlations))
     verdicts["recommended"] = probe_choice.is_recommended(verdicts, array.levels)
@@ -200,47 +162,7 @@ def probe_quality(
         gold_correlations=summary,
         array_genes=array.genes,
         neighbours=neighbours,
-        networks=_networks(array, targets, neighbours, absolute),
-    )
-
-
-def _prepare(
-    matrix: Matrix,
-    id_map: IdMap | None,
-    model: LiteratureModel,
-    correlation: Correlation,
-    notes: Notes,
-) -> _Array:
-    if len(matrix.samples) < 4:
-        raise InputError(f"Correlating probes needs at least 4 samples, not {len(matrix.samples)}.")
-    matrix = matrix.rows(ids.hash_order(matrix.genes))
-    probes, values = matrix.genes, matrix.values
-    symbols = probes if id_map is None else id_map.translate(probes, notes)
-    logs = np.log2(np.maximum(values, 1)) if matrix.scale == "linear" else values
-    levels = {"intensity": logs.mean(axis=1), "spread": logs.std(axis=1, ddof=1)}
-    if correlation == "spearman":
-        values = pd.DataFrame(values).rank(axis=1).to_numpy()
-    values = standardise(values)
-    unusable = uncorrelatable_rows(values)
-    notes.dropped(probes[unusable], "probe", "with missing values or no variation")
-    kept = ~unusable & (symbols != "")
-    gene_of_probe, genes = pd.factorize(symbols[kept])
-    rows = rows_in(model, genes, notes)
-    ids.require_overlap(rows, {"the array": genes, "the model": ids.array(model.genes)})
-    known = (rows >= 0) & ~pd.Index(rows).duplicated()
-    notes.append(
-        f"{known.sum():,} of the array's {len(genes):,} genes are in the model; only they"
-        " are scored."
-    )
-    known_first = np.argsort(~known, kind="stable")
-    return _Array(
-        probes=probes[kept],
-        genes=genes[known_first],
-        probe_genes=places_in(known_first)[gene_of_probe].astype(np.uint32),
-        profiles=np.ascontiguousarray(values[kept] / np.sqrt(values.shape[1] - 1), np.float32),
-        links=model.links,
-        model_rows=rows[known].astype(np.uint32),
-        levels=pd.DataFrame(levels, ids.index(probes, "probe"))[kept],
+        networks=networks_of(array, targets, neighbours, absolute),
     )
 
 
@@ -258,7 +180,7 @@ def _fit_windows(
     return sizes, nearest
 
 
-def _targets(array: _Array, genes: object, notes: Notes) -> Integers:
+def _targets(array: Array, genes: object, notes: Notes) -> Integers:
     """The probes to judge."""
     if genes is None:
         return np.arange(len(array.probes))
@@ -293,72 +215,7 @@ def _group_of(probes: Ids, groups: object) -> pd.Series:
     return pd.Series(found.reindex(probes, fill_value="no group").tolist(), probes)
 
 
-def _judge_all(array: _Array, targets: Integers, settings: ProbeSettings, work: Work) -> _Windows:
-    work.bar.start("Probes", len(targets))
-    shards = work.split(targets, _SMALLEST_SHARD)
-    parts_by_field = zip(*work.map(_judge, (array, settings), shards), strict=True)
-    return _Windows(*(np.concatenate(parts).reshape(len(targets), -1) for parts in parts_by_field))
-
-
-def _judge(plan: tuple[_Array, ProbeSettings], runner: _core.Runner, targets: Integers) -> _Windows:
-    array, settings = plan
-    # A probe's shuffles follow from its own id, so do not depend on which others are judged.
-    keyed = list(zip(targets.tolist(), ids.hashes(array.probes[targets]).tolist(), strict=True))
-    given = array.for_the_core(settings.windows, settings.absolute)
-    judged = _core.Links(runner, array.links, array.model_rows).judge_probes(
-        runner, given, keyed, settings.permutations, settings.seed
-    )
-    return _Windows(judged.neighbours, judged.size, judged.linked, judged.hits, judged.draws)
-
-
-class _FurtherShuffles:
-    """A `depth.Draw` at the window that is judged.
-
-    Only the shape of a profile survives a shuffle. So probes of like shape take turns to add to one
-    series of shuffles, and each reads on in it from where it had got to.
-    """
-
-    def __init__(
-        self, array: _Array, targets: Integers, shares: Floats, settings: ProbeSettings, work: Work
-    ) -> None:
-        self._array, self._targets, self._shares = array, targets, shares
-        self._settings, self._work = settings, work
-        kurtosis = array.profiles.shape[1] * np.sum(array.profiles[targets] ** 4, axis=1)
-        self._shapes = np.floor(np.log(kurtosis / 2) / np.log(_LIKE_SHAPE))
-        self._series = {shape: np.zeros(0) for shape in self._shapes}
-        self._read = np.zeros(len(targets), np.int64)
-
-    def __call__(self, rows: Integers, count: int, seed: int) -> tuple[Integers, Integers]:
-        shapes, hits = self._shapes[rows], []
-        for shape in np.unique(shapes):
-            own = rows[shapes == shape]
-            self._extend(shape, self._targets[own], self._read[own].max() + count, seed)
-        for row, shape in zip(rows, shapes, strict=True):
-            drawn = self._series[shape][self._read[row] :][:count]
-            hits.append(np.count_nonzero(drawn >= self._shares[row]))
-        self._read[rows] += count
-        return np.array(hits), np.full(len(rows), count)
-
-    def _extend(self, shape: float, probes: Integers, length: int, seed: int) -> None:
-        if (runs := divide_rounding_up(length - len(self._series[shape]), _LANES)) <= 0:
-            return
-        turns, work = np.resize(probes, runs), self._work
-        keys = ids.hashes(self._array.probes[turns]) + np.arange(runs, dtype=np.uint64)
-        work.bar.start("Further shuffles", runs)
-        shards = work.split(list(zip(turns.tolist(), keys.tolist(), strict=True)), _SMALLEST_SHARD)
-        drawn = work.map(_shuffled, (self._array, self._settings, seed), shards)
-        self._series[shape] = np.concatenate([self._series[shape], *drawn])
-
-
-def _shuffled(
-    plan: tuple[_Array, ProbeSettings, int], runner: _core.Runner, keyed: list[tuple[int, int]]
-) -> Floats:
-    array, settings, seed = plan
-    given = array.for_the_core([settings.window], settings.absolute)
-    return _core.Links(runner, array.links, array.model_rows).shuffled(runner, given, keyed, seed)
-
-
-def _own_gene(array: _Array, targets: Integers, work: Work) -> Floats:
+def _own_gene(array: Array, targets: Integers, work: Work) -> Floats:
     """The probes are in the order of their hashes, so the first are as good as random."""
     probes = np.r_[targets, : min(probe_choice.OTHER_PROBES, len(array.probes))]
     count = min(probe_choice.NEIGHBOURS, len(array.genes) - 1)
@@ -370,16 +227,16 @@ def _own_gene(array: _Array, targets: Integers, work: Work) -> Floats:
 
 
 def _columns(
-    found: _Windows, model: LiteratureModel, runner: _core.Runner
+    found: Windows, model: LiteratureModel, runner: _core.Runner
 ) -> dict[str, NDArray[Any]]:
     pairs = pair_count(np.minimum(found.size, SAMPLE_SIZE))
-    similar = found.linked / np.maximum(pair_count(found.size), 1) * pairs
+    similar = found.shares * pairs
     lpv = lpv_columns(runner, similar, model.similar_share * pairs, pairs)
     return {"size": found.size, **lpv}
 
 
 def _table(
-    array: _Array, targets: Integers, windows: list[int], columns: dict[str, Floats]
+    array: Array, targets: Integers, windows: list[int], columns: dict[str, Floats]
 ) -> pd.DataFrame:
     levels = [ids.index(array.probes[targets]), windows]
     index = pd.MultiIndex.from_product(levels, names=["probe", "window"])
@@ -395,29 +252,3 @@ def _verdicts(at_window: pd.DataFrame) -> pd.DataFrame:
         verdict=np.where(adjusted < LEVEL, "supported", "no evidence").tolist(),
         above_mean=at_window["score"] > at_window["score"].mean(),
     )
-
-
-def _probe_correlations(array: _Array, targets: Integers) -> pd.DataFrame:
-    by_gene = pd.Series(targets).groupby(array.probe_genes[targets]).agg(list)
-    pairs = [pair for probes in by_gene for pair in combinations(probes, 2)]
-    first, second = np.array(pairs, np.int64).reshape(-1, 2).T
-    levels = [array.genes[array.probe_genes[first]], array.probes[first], array.probes[second]]
-    index = pd.MultiIndex.from_arrays(levels, names=["gene", "probe", "other"])
-    correlation = np.vecdot(array.profiles[first], array.profiles[second]).astype(float)
-    return pd.DataFrame({"correlation": correlation}, index)
-
-
-def _networks(
-    array: _Array, targets: Integers, neighbours: NDArray[np.uint32], absolute: bool
-) -> Singles:
-    """For the first probes, the correlations between their nearest genes."""
-    networks = []
-    for probe, genes in zip(
-        targets[:_NETWORKS_KEPT], neighbours[:, :_GENES_IN_A_NETWORK], strict=False
-    ):
-        others = np.flatnonzero(np.isin(array.probe_genes, genes))
-        closeness = pd.Series(array.profiles[others] @ array.profiles[probe], others)
-        by_gene = (closeness.abs() if absolute else closeness).groupby(array.probe_genes[others])
-        profiles = array.profiles[by_gene.idxmax()[genes].to_numpy()]
-        networks.append(profiles @ profiles.T)
-    return np.array(networks)

@@ -8,7 +8,7 @@ use super::links::{Group, Links};
 use crate::random::Stream;
 use crate::{Context, Outcome};
 
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
 /// Shuffling stops for a window once this many shuffles have matched it (Besag and Clifford 1991).
 const ENOUGH_HITS: u32 = 10;
 /// Halvings of the range of correlations, which leave few genes to spare in a shortlist.
@@ -42,7 +42,7 @@ impl Cohesion {
 }
 
 /// A profile in each lane, and the genes that are nearest to it.
-struct Lanes {
+pub(super) struct Lanes {
     by_sample: Vec<[f32; LANES]>,
     own_genes: [u32; LANES],
     /// For each gene, its best correlation.
@@ -51,7 +51,7 @@ struct Lanes {
 }
 
 impl Lanes {
-    fn new(array: &Array) -> Self {
+    pub fn new(array: &Array) -> Self {
         Self {
             by_sample: vec![[0.0; LANES]; array.samples],
             own_genes: [0; LANES],
@@ -60,7 +60,7 @@ impl Lanes {
         }
     }
 
-    fn set(&mut self, lane: usize, profile: &[f32], own_gene: u32) {
+    pub fn set(&mut self, lane: usize, profile: &[f32], own_gene: u32) {
         self.by_sample.iter_mut().zip(profile).for_each(|(row, &value)| row[lane] = value);
         self.own_genes[lane] = own_gene;
     }
@@ -118,36 +118,24 @@ impl Array<'_> {
         Ok(found.concat())
     }
 
-    /// The share of similar pairs in the largest window, for `LANES` shuffles of each target.
-    pub fn shuffled(
+    /// For each lane, the share of similar pairs in the largest window.
+    #[inline(always)]
+    pub(super) fn shares<S: Simd>(
         &self,
-        context: &Context,
-        targets: &[(u32, u64)],
-        seed: u64,
-    ) -> Outcome<Vec<f64>> {
-        let mut shares = vec![0.0; targets.len() * LANES];
-        let buffers = || (Lanes::new(self), Group::new(self.links));
-        let tasks = targets.iter().zip(shares.chunks_mut(LANES));
-        context.share(tasks, buffers, |(lanes, group), (&(probe, key), shares)| {
-            let (mut profile, mut stream) = (self.profile(probe).to_vec(), Stream::new(seed, key));
-            for lane in 0..LANES {
-                stream.shuffle(&mut profile);
-                lanes.set(lane, &profile, self.probe_genes[probe as usize]);
-            }
-            dispatch!(context.level, simd => {
-                lanes.shortlist(simd, self, self.windows);
-                for (share, order) in shares.iter_mut().zip(&mut lanes.shortlists) {
-                    rank(order, self.windows, false);
-                    *share = self.measure(order, self.windows, group)[self.windows.len() - 1].share();
-                }
-            });
-            context.advance(1);
-            Ok(())
-        })?;
-        Ok(shares)
+        simd: S,
+        lanes: &mut Lanes,
+        group: &mut Group,
+    ) -> [f64; LANES] {
+        let (largest, mut shares) = (&self.windows[self.windows.len() - 1..], [0.0; LANES]);
+        lanes.shortlist(simd, self, largest);
+        for (share, order) in shares.iter_mut().zip(&mut lanes.shortlists) {
+            rank(order, largest, false);
+            *share = self.measure(order, largest, group)[0].share();
+        }
+        shares
     }
 
-    fn profile(&self, probe: u32) -> &[f32] {
+    pub(super) fn profile(&self, probe: u32) -> &[f32] {
         &self.profiles[probe as usize * self.samples..][..self.samples]
     }
 
