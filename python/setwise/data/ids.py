@@ -149,6 +149,13 @@ def index(ids: Any, name: str | None = None) -> pd.Index:
     return pd.Index(ids, name=name, dtype="str" if len(ids) == 0 else None)
 
 
+def of_level(rows: pd.Index, level: int) -> Ids:
+    """Rows that share an id share its string, which `get_level_values` would make anew for each."""
+    if isinstance(rows, pd.MultiIndex):
+        return array(rows.levels[level])[rows.codes[level]]
+    return array(rows)
+
+
 def lookup(known: Ids, wanted: Ids) -> NDArray[np.int64]:
     """The place of each of `wanted` in `known`, or -1 if it is there never or more than once."""
     among = pd.Index(array(known), dtype=object)

@@ -87,12 +87,7 @@ class _Writer:
             return {"series": self.pack([value.to_numpy(), value.index, value.name])}
         if set(value.dtypes) == {np.dtype(float)}:
             return {"matrix": self.pack([value.to_numpy().T, value.index, value.columns])}
-        columns = [
-            column.array
-            if column.dtype == "category"
-            else column.to_numpy(object if column.dtype.kind in "mM" else None)
-            for _, column in value.items()
-        ]
+        columns = [_values_of(column) for _, column in value.items()]
         return {"frame": self.pack([columns, value.index, value.columns])}
 
     def _pack_objects(self, values: Ids) -> Any:
@@ -111,6 +106,16 @@ class _Writer:
         stored = np.ascontiguousarray(values, values.dtype.newbyteorder("<"))
         self.write(name, stored.reshape(-1).view(np.uint8).data)
         return {"array": [name, stored.dtype.str, list(values.shape)]}
+
+
+def _values_of(column: pd.Series) -> Any:
+    if column.dtype == "category":
+        return column.array
+    if column.dtype == "str":
+        # A long table's names recur, and each becomes a Python string only once.
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        return ids.array(distinct)[codes]
+    return column.to_numpy(object if column.dtype.kind in "mM" else None)
 
 
 class _Reader:

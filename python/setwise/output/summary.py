@@ -47,9 +47,9 @@ class SetView:
     effect: str
     significance: str
     group_axis: str | None
-    #: What to call each set, and what the sign of each row of the table means.
+    #: What to call each set, and what the sign of each of some rows of the table means.
     labels: Mapping[str, str]
-    directions: pd.Series
+    directions_of: Callable[[pd.DataFrame], list[str]]
     themes: pd.DataFrame
     themes_in_words: str
     volcanoes: Mapping[str, Volcano] = field(default_factory=dict)

@@ -89,7 +89,7 @@ def _by_group(table: pd.DataFrame, view: SetView) -> Mapping[str, pd.DataFrame]:
 
 def _for_readers(table: pd.DataFrame, view: SetView) -> pd.DataFrame:
     names = table.index.get_level_values(-1).map(view.labels)
-    table = table.assign(name=names, direction=view.directions.to_numpy())
+    table = table.assign(name=names, direction=view.directions_of(table))
     if "description" in table and (table["description"] == table["name"]).all():
         table = table.drop(columns="description")
     first = ["name", "direction", view.significance, view.effect, "size"]

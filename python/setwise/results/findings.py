@@ -30,7 +30,8 @@ def of_one_comparison(rows: SetRows, directions_of: DirectionsOf) -> str:
 def of_each_group(rows: SetRows, directions_of: DirectionsOf, noun: str) -> str:
     """A direction means something else in each group, so no sentence speaks for two."""
     counts = pd.Series(rows.groups).value_counts(sort=False)
-    named = [group for group in rows.group_names if group in counts.nlargest(_GROUPS_NAMED)]
+    most = counts.nlargest(_GROUPS_NAMED)
+    named = [group for group in rows.group_names if group in most]
     leaders, sentences = rows.themes.representative, []
     for group in named:
         own = leaders[rows.groups[leaders] == group][:_THEMES_OF_A_GROUP]

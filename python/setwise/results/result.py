@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_type_hints
@@ -107,7 +107,7 @@ class Result:
         """All that was left out, of which `notes` name the first few: `item kind reason`."""
         return dropped_table(Notes(self.notes))
 
-    @property
+    @cached_property
     def group_names(self) -> tuple[str, ...]:
         """The contrasts, rankings or lists of the table, if it has several."""
         if self._group_axis is None or self.table.index.names[0] != self._group_axis:

@@ -102,10 +102,6 @@ class SetResult(Result):
         """The table of the same analysis on other sets, whatever their sizes."""
         raise InputError(f"A result of {self.kind} cannot test other sets.")
 
-    def _strongest_first(self) -> pd.DataFrame:
-        """The table with the strongest rows of any group first."""
-        return self.table.sort_values("p_value", kind="stable") if self.group_names else self.table
-
     def _require_row(self, name: object) -> None:
         """Refuse a name that is no row of the table."""
         if isinstance(name, tuple) != bool(self.group_names) or name not in self.table.index:
@@ -150,10 +146,10 @@ class SetResult(Result):
 
     @cached_property
     def _rows(self) -> SetRows:
+        """With the strongest of any group first."""
         words = Words(self.effect, self.significance, self._drivers, self._directions)
-        return SetRows(
-            self._strongest_first(), words, self.sets.indexed, self.group_names, self._are_down
-        )
+        table = self.table.sort_values("p_value", kind="stable") if self.group_names else self.table
+        return SetRows(table, words, self.sets.indexed, self.group_names, self._are_down)
 
     @public
     def themes(
@@ -246,7 +242,7 @@ class SetResult(Result):
             significance=self.significance,
             group_axis=self._group_axis if self.group_names else None,
             labels=dict(zip(names, self._rows.labels(names), strict=True)),
-            directions=pd.Series(self._directions_of(self.table), self.table.index),
+            directions_of=self._directions_of,
             themes=self.themes(),
             themes_in_words=(
                 "Significant sets of one direction were grouped into themes by average linkage on"
@@ -298,7 +294,7 @@ class SetResult(Result):
         A set's drivers are its leading edge, or for `ora` its genes in the list.
         """
         holders: dict[str, list[str]] = {}
-        for name in self._strongest_first().index[:top]:
+        for name in self._rows.table.index[:top]:
             for gene in self.driving_genes(name):
                 holders.setdefault(gene, []).append(set_name(name))
         genes = sorted(holders, key=lambda gene: (-len(holders[gene]), gene))

@@ -82,13 +82,13 @@ class SetRows:
 
     @cached_property
     def sets(self) -> Ids:
-        return ids.array(self.table.index.get_level_values(-1))
+        return ids.of_level(self.table.index, -1)
 
     @cached_property
     def groups(self) -> Ids:
         if not self.group_names:
             return ids.array([""] * len(self))
-        return ids.array(self.table.index.get_level_values(0))
+        return ids.of_level(self.table.index, 0)
 
     @cached_property
     def drivers(self) -> IndexedSets:

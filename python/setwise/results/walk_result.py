@@ -198,7 +198,7 @@ class WalkResult(SetResult):
 
     def figures(self, top: int | None = None) -> Figures:
         def strongest() -> Figure:
-            return self._figure_of_rows((self._strongest_first().index[0],))
+            return self._figure_of_rows((self._rows.table.index[0],))
 
         return {**super().figures(top), "running_sum": strongest}
 

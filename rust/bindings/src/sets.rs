@@ -33,17 +33,22 @@ impl Sets {
         lists: Vec<Bound<'py, PyAny>>,
     ) -> PyResult<(Self, Bound<'py, PyList>)> {
         let numbers = PyDict::new(py);
-        let number_of = |item: PyResult<Bound<PyAny>>| {
+        let number_of = |item: PyResult<Bound<PyAny>>| -> PyResult<u32> {
             let (item, next) = (item?, numbers.len() as u32);
             numbers.get_item(&item)?.map_or_else(
                 || numbers.set_item(item, next).map(|()| next),
                 |known| known.extract(),
             )
         };
-        let members = |list: &Bound<'py, PyAny>| {
-            list.try_iter()?.map(number_of).collect::<PyResult<Vec<u32>>>()
-        };
-        Ok((Self(lists.iter().map(members).collect::<PyResult<_>>()?), numbers.keys()))
+        let (mut offsets, mut members) = (vec![0], Vec::new());
+        for list in lists {
+            for item in list.try_iter()? {
+                members.push(number_of(item)?);
+            }
+            offsets.push(members.len());
+        }
+        let sets = sets::Sets::new(offsets, members).expect("the offsets are the members' own");
+        Ok((Self(sets), numbers.keys()))
     }
 
     /// The same for lines of items with tabs between them. This makes no string for each member.

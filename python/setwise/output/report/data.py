@@ -35,7 +35,7 @@ def pack(
         flat = flat.drop(columns=["leading_edge"], errors="ignore")
     first_columns = flat.shape[1]
     if view:
-        flat, first_columns = _for_readers(flat, table.index, view)
+        flat, first_columns = _for_readers(flat, table, view)
     names = list(map(str, flat.columns))
     data = {
         "names": names,
@@ -54,23 +54,22 @@ def pack(
 def _fitting(table: pd.DataFrame) -> pd.DataFrame:
     most = min(_MOST_ROWS, _MOST_CELLS // max(table.shape[1], 1))
     if table.index.nlevels > 1 and "p_value" in table and "size" in table:
-        table = table.sort_values("p_value", kind="stable")
+        table = table.iloc[np.argsort(table["p_value"].to_numpy(), kind="stable")[:most]]
     table = table.head(most)
     if "size" in table:
         table = table[table["size"].cumsum() <= max(_MOST_MEMBERS, table["size"].max())]
     return table
 
 
-def _for_readers(flat: pd.DataFrame, rows: pd.Index, view: SetView) -> tuple[pd.DataFrame, int]:
+def _for_readers(flat: pd.DataFrame, rows: pd.DataFrame, view: SetView) -> tuple[pd.DataFrame, int]:
     """The table with the few columns that a reader needs in front, and their number."""
     flat = flat.drop(columns=["peak", "higher_in", "lower_in"], errors="ignore")
     flat["label"] = [view.labels[name] for name in flat["set"].tolist()]
     if "description" in flat and flat["description"].equals(flat["label"]):
         del flat["description"]
-    directions = view.directions.reindex(rows).to_numpy()
     first = ["label", view.group_axis, "direction", view.significance, view.effect, "size"]
     first += [name for name in ("overlap", "genes", "leading_edge") if name in flat]
-    flat, known = flat.assign(direction=directions), list(filter(None, first))
+    flat, known = flat.assign(direction=view.directions_of(rows)), list(filter(None, first))
     return flat[known + [name for name in flat if name not in known]], len(known)
 
 

@@ -75,11 +75,10 @@ struct Scorer<'a> {
 }
 
 /// What the tile leaves out of a cell.
-#[derive(Default)]
 struct Lane {
     of_zero: f64,
     /// For each set, its members that have a value and its divisor, if the cell misses any value.
-    with_gaps: Vec<(usize, f64)>,
+    with_gaps: Option<Vec<(usize, f64)>>,
 }
 
 impl Scorer<'_> {
@@ -105,13 +104,13 @@ impl Scorer<'_> {
             tile[row_of[gene as usize] as usize][lane] = earnings[run as usize];
         }
         if missing.is_empty() {
-            return Lane { of_zero, ..Lane::default() };
+            return Lane { of_zero, with_gaps: None };
         }
         let mut is_known = vec![true; self.tile.len()];
         missing.iter().for_each(|&gene| is_known[self.row_of[gene as usize] as usize] = false);
         let known = |set: &[u32]| set.iter().filter(|&&row| is_known[row as usize]).count();
         let with_gaps = self.sets.iter().map(known).map(|n| (n, method.most(n, ranked))).collect();
-        Lane { of_zero, with_gaps }
+        Lane { of_zero, with_gaps: Some(with_gaps) }
     }
 
     /// `scores` has room for up to `LANES` cells, from `first` on.
@@ -119,9 +118,11 @@ impl Scorer<'_> {
     fn score<S: Simd>(&mut self, simd: S, cells: &impl Samples, first: usize, scores: &mut [f64]) {
         let count = self.sets.len();
         self.tile.fill([0.0; LANES]);
-        let mut lanes = Vec::with_capacity(LANES);
+        let (mut of_zero, mut with_gaps) = (f64x8::splat(simd, 0.0), Vec::new());
         for lane in 0..scores.len() / count {
-            lanes.push(self.lay_out(lane, cells.entries(first + lane)));
+            let found = self.lay_out(lane, cells.entries(first + lane));
+            of_zero[lane] = found.of_zero;
+            with_gaps.extend(found.with_gaps.map(|gaps| (lane, gaps)));
         }
         let tile = &self.tile[..];
         for (set, rows) in self.sets.iter().enumerate() {
@@ -136,10 +137,13 @@ impl Scorer<'_> {
                 even += f64x8::load_array_ref(simd, &tile[row as usize]);
             }
             let sums = even + odd;
-            for (place, lane) in lanes.iter().enumerate() {
-                let whole = (rows.len(), self.most[set]);
-                let (members, most) = lane.with_gaps.get(set).copied().unwrap_or(whole);
-                scores[place * count + set] = (sums[place] + lane.of_zero * members as f64) / most;
+            let whole = (sums + of_zero * rows.len() as f64) / self.most[set];
+            for (scores, score) in scores.chunks_exact_mut(count).zip(*whole) {
+                scores[set] = score;
+            }
+            for (lane, gaps) in &with_gaps {
+                let (members, most) = gaps[set];
+                scores[lane * count + set] = (sums[*lane] + of_zero[*lane] * members as f64) / most;
             }
         }
     }

@@ -246,7 +246,7 @@ class EnrichResult(SampledResult):
 
     def figures(self, top: int | None = None) -> Figures:
         def strongest_group() -> str | None:
-            return group_name(self._strongest_first().index[0])
+            return group_name(self._rows.table.index[0])
 
         figures = super().figures(top) | {"volcano": lambda: self._volcano(strongest_group())}
         for kind in views.kinds_of(self.samples, self.components):

@@ -134,11 +134,7 @@ def score_samples(
         if method == "gsva":
             scores = _gsva(cells, usable, matched, work)
         else:
-            scores = _by_block(cells, scorer, len(matched), work)
-    if undefined := int(np.isnan(scores.sum(axis=0)).sum()):
-        call.notes.append(
-            f"{counted(undefined, 'set')} score NaN in samples that miss all their genes."
-        )
+            scores = _by_block(cells, scorer, len(matched), work, call.notes)
     call.digests["expression"] = cells.digest
     index = ids.index(matched.names, "set")
     return SampleScores(
@@ -196,12 +192,15 @@ def _gsva(cells: Cells, usable: Mask, sets: IndexedSets, work: Work) -> Floats:
     return _core.gsva(work.runner, matrix, members).reshape(-1, len(sets))
 
 
-def _by_block(cells: Cells, scorer: Scorer, sets: int, work: Work) -> Floats:
-    scores, done = np.empty((len(cells.samples), sets)), 0
+def _by_block(cells: Cells, scorer: Scorer, sets: int, work: Work, notes: Notes) -> Floats:
+    scores, totals, done = np.empty((len(cells.samples), sets)), np.zeros(sets), 0
     blocks = cells.blocks()
     for part in work.map_side_by_side(
         sample_scores.score, scorer, blocks, lambda own: own.shape[0]
     ):
         scores[done : done + len(part)] = part
+        totals += part.sum(axis=0)
         done += len(part)
+    if undefined := int(np.isnan(totals).sum()):
+        notes.append(f"{counted(undefined, 'set')} score NaN in samples that miss all their genes.")
     return scores
