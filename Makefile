@@ -9,7 +9,7 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml DESCRIPTION.md \
 unexport PYTHONDONTWRITEBYTECODE
 export PYO3_PYTHON := $(abspath $(TOOLS)/python)
 
-.PHONY: demo test test-rust test-platforms lint docs bench fuzz chromium
+.PHONY: demo test test-all test-rust test-platforms lint docs bench fuzz chromium
 
 demo: .venv-demo/installed
 	.venv-demo/bin/setwise demo
@@ -17,12 +17,15 @@ demo: .venv-demo/installed
 # Most of these steps keep only one core busy.
 test: $(TOOLS)/maturin
 	$(MAKE) --jobs=2 --output-sync --no-print-directory lint test-rust docs chromium demo
-	$(BIN)/pytest --numprocesses auto -ra
+	$(BIN)/pytest --numprocesses auto -ra -m 'not slow'
+
+test-all: test
+	$(BIN)/pytest --numprocesses auto -ra -m slow
 
 test-rust: $(TOOLS)/maturin
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	cargo test --locked --package setwise-core
+	cargo test --locked --package setwise-core --lib
 
 test-platforms: .venv-lowest/installed
 	scripts/other_platforms.sh

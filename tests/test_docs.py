@@ -24,7 +24,14 @@ PYTHON = re.compile(r"(?<!-->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL
 @pytest.mark.filterwarnings(
     "ignore:A spreadsheet seems", "ignore::PendingDeprecationWarning:scanpy"
 )
-@pytest.mark.parametrize("name", sorted(name for name in PAGES if PYTHON.search(PAGES[name])))
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name == "tutorial.md"))
+        for name in sorted(PAGES)
+        if PYTHON.search(PAGES[name])
+    ],
+)
 def test_python_examples_run(name, request, tmp_path, monkeypatch):
     if name == "tutorial.md":
         monkeypatch.setenv("SETWISE_DATA", str(request.getfixturevalue("data")))

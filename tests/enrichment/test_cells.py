@@ -210,6 +210,7 @@ def test_adding_scores_replaces_nothing_of_the_users(cells):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_scanpys_own_cells_reach_a_umap_and_give_their_markers():
     import scanpy as sc
 

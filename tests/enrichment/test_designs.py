@@ -107,6 +107,7 @@ def test_blocks_find_a_shift_that_subjects_hide():
     assert sw.max_es(expression, labels, sets, contrast=("a", "b"), **paired).top_set == "up"
 
 
+@pytest.mark.slow
 def test_rotation_holds_its_level_on_three_against_three_of_one_real_class(golub):
     expression, labels, sets = golub
     sets, one_class = sets.filter(names=list(sets)[::25]), expression.loc[:, labels == "ALL"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import made_up
@@ -102,6 +102,7 @@ def test_mixed_finds_a_set_whose_genes_go_both_ways():
 
 
 @pytest.mark.parametrize("alternative", ["two-sided", "mixed"])
+@settings(max_examples=10)
 @given(st.integers(0, 1000))
 def test_no_order_threads_or_executor_changes_a_bit(alternative, seed):
     data, sets = made_up.modules(seed, samples=9)

@@ -15,25 +15,29 @@ def members(expression, sets, names):
     return [expression.index.isin(sets[name]) for name in names]
 
 
-@pytest.mark.parametrize("simd", _core.instruction_sets())
 @pytest.mark.parametrize("weight", [0, 1, 1.5])
-def test_every_figure_matches_the_twin_under_full_enumeration(weight, simd, monkeypatch):
-    monkeypatch.setenv("SETWISE_SIMD", simd)
+def test_every_figure_matches_the_twin_under_full_enumeration(weight, monkeypatch):
     expression, labels, sets = made_up.study(4, 5, rows=101)
-    result = sw.gsea(expression, labels, sets, weight=weight, metric="difference")
-    table, first, values = result.table, (labels == "a").to_numpy(), expression.to_numpy()
+    first, values = (labels == "a").to_numpy(), expression.to_numpy()
+    held = members(expression, sets, list(sets))
 
     def scores(first):
         gaps = values[:, first].mean(axis=1) - values[:, ~first].mean(axis=1)
-        return [naive.es(gaps, member, weight) for member in members(expression, sets, table.index)]
+        return [naive.es(gaps, member, weight) for member in held]
 
     null = np.array([scores(labelling) for labelling in naive.labellings(first)])
-    assert result.params["enumerated"]
-    for name, expected in naive.gsea(np.array(scores(first)), null).items():
-        np.testing.assert_allclose(
-            table[name], expected, atol=2e-3 if name == "fdr" else 1e-4, err_msg=name
-        )
-    np.testing.assert_allclose(table["p_adjusted"], stats.false_discovery_control(table["p_value"]))
+    twin = naive.gsea(np.array(scores(first)), null)
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("SETWISE_SIMD", simd)
+        result = sw.gsea(expression, labels, sets, weight=weight, metric="difference")
+        table = result.table.loc[list(sets)]
+        assert result.params["enumerated"]
+        for name, expected in twin.items():
+            np.testing.assert_allclose(
+                table[name], expected, atol=2e-3 if name == "fdr" else 1e-4, err_msg=name
+            )
+        adjusted = stats.false_discovery_control(table["p_value"])
+        np.testing.assert_allclose(table["p_adjusted"], adjusted)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +164,7 @@ def test_more_rows_than_sixteen_bits_count():
 
 
 @pytest.mark.parametrize("null", ["labels", "rotation"])
+@pytest.mark.slow
 def test_p_values_hold_their_level_on_real_data_with_shuffled_labels(golub, null):
     expression, labels, sets = golub
     sets, random = sets.filter(names=list(sets)[::25]), np.random.default_rng(0)

@@ -35,6 +35,7 @@ def test_the_one_sided_test_needs_a_contrast(study):
         sw.max_es(*study)
 
 
+@pytest.mark.slow
 def test_the_global_p_value_holds_its_level(golub):
     expression, labels, sets = golub
     sets, random = sets.filter(names=list(sets)[::50]), np.random.default_rng(0)

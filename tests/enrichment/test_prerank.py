@@ -179,6 +179,15 @@ def test_each_of_many_rankings_is_tested_on_its_own(results):
     made_up.assert_same(results["prerank_many"].table.loc["one"], results["prerank"].table)
 
 
+def test_rankings_that_share_their_random_sets_get_what_each_would_alone():
+    random, sets = np.random.default_rng(0), leaning_sets(20)
+    screen = pd.DataFrame({name: NORMAL + random.normal(size=len(NORMAL)) for name in "abcde"})
+    screen.loc[screen.index[::50], "c"] = np.nan
+    together = sw.prerank(screen, sets, statistic="z").table
+    for name, scores in screen.items():
+        made_up.assert_same(together.loc[name], sw.prerank(scores, sets, statistic="z").table)
+
+
 def test_halves_count_as_one_signed_set(results):
     table, whole = results["prerank_halves"].table, results["prerank"].table
     assert "pair_UP" not in table.index

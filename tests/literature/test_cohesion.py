@@ -48,6 +48,7 @@ def test_genes_without_literature_are_counted(model):
         sw.cohesion(SETS, model, background=None)
 
 
+@pytest.mark.slow
 def test_real_sets_are_cohesive_and_random_ones_are_not(data, go, bcrabl):
     model = sw.LiteratureModel.from_documents(data / "literature/refseq_summaries.tsv.gz")
     table = sw.cohesion(go, model, background="model", min_size=15, max_size=500).table

@@ -53,6 +53,7 @@ def test_mouse_genes_are_found_through_their_orthologs():
     assert row.terms[0] == "muscle"
 
 
+@pytest.mark.slow
 def test_the_model_is_cached_and_a_damaged_copy_is_built_again(tmp_path, monkeypatch):
     script = "import setwise; print(setwise.LiteratureModel.from_summaries().threshold)"
     threshold = sw.LiteratureModel.from_summaries().threshold

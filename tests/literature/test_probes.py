@@ -70,6 +70,18 @@ def test_several_standards_and_data_sets_are_compared(model):
     assert list(sw.compare_datasets({"noise": noise, "real": real}).index) == ["real", "noise"]
 
 
+def test_further_shuffles_agree_with_a_long_count(model):
+    weak = ARRAY[:20] + 3 * made_up.noise(20, 30, 7).to_numpy()
+    array = pd.concat([weak[:6], ARRAY[6:20], ARRAY[100:400]])
+    id_map = {probe: probe.split("_")[0] for probe in array.index}
+    options = {"genes": GENES[:6], "windows": [19], "window": 19}
+    deep = sw.probe_quality(array, id_map, model, permutations=20, **options).probes["p_value"]
+    long = sw.probe_quality(array, id_map, model, permutations=50_000, fixed_draws=True, **options)
+    counted = long.probes["p_value"].loc[lambda p: p.between(2e-4, 0.02)]
+    assert len(counted) > 0
+    assert (deep[counted.index] / counted).between(0.35, 3).all()
+
+
 def test_a_lone_good_probe_is_found_among_noise_whatever_the_seed(model):
     noise = made_up.noise(100, 30, 5).rename("{}_bad".format)
     array = pd.concat([ARRAY[:20], ARRAY[100:400], noise])

@@ -64,7 +64,7 @@ def assert_legible(figure, size):
     assert [(a, b) for (a, one), (b, other) in pairs if one.overlaps(other)] == []
 
 
-@pytest.mark.parametrize("size", [(85, 90), 180])
+@pytest.mark.parametrize("size", [(85, 90), pytest.param(180, marks=pytest.mark.slow)])
 def test_every_kind_fits_its_size(size, long_named, results, golub):
     seen = set()
     for name, result in [*long_named.items(), *results.items()]:

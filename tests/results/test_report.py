@@ -149,6 +149,7 @@ def test_every_kind_of_report_opens(show, results):
         assert page.locator("img").count() == len(set(result.summary().figures) - by_the_page)
 
 
+@pytest.mark.slow
 def test_ten_thousand_sets_fit_ten_megabytes(show, tmp_path):
     expression = made_up.noise(20_000, 12)
     sets = made_up.random_sets(expression.index, 10_000, (15, 500))

@@ -65,6 +65,19 @@ fn a_tail_of_its_own_depends_on_no_other_set() {
 }
 
 #[test]
+fn random_sets_too_large_to_keep_count_alike() {
+    let ranking = normal_ranking(70_000, 1.0);
+    let sets = Sets::from_iter([(5..70_000).step_by(3000), (900..70_000).step_by(700)]);
+    let [kept, fresh] = [sets.largest(), 66_000].map(|size| {
+        let random = &RandomSets::new(ranking.len(), size, 70, 0);
+        let settings = Settings { reading: Reading::Farthest, random, flip: false };
+        let found = test(&Context::new(Level::new()), &ranking, &sets, &settings).unwrap();
+        Vec::from_iter(found.iter().map(|set| (set.log_p, set.null_size)))
+    });
+    assert_eq!(kept, fresh);
+}
+
+#[test]
 fn bins_cover_the_ranking_and_keep_its_weight() {
     let ranking = normal_ranking(5000, 1.0);
     let bins = Bins::new(&ranking).cut_at([777]);
