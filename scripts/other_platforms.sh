@@ -16,19 +16,10 @@ if ! command -v qemu-aarch64 > /dev/null || ! command -v aarch64-linux-gnu-gcc >
 fi
 pip install --quiet --disable-pip-version-check ziglang==0.17.1
 
-flags=(--locked)
-if ! rustup target add $arm $mac $windows 2> /dev/null; then
-    # The latest release of which conda-forge has all three targets.
-    version=1.94.0
-    echo "rustup cannot add the targets, so this uses Rust $version from conda-forge."
-    [ -x "$work/rust/bin/cargo" ] || micromamba create --quiet --yes --no-deps --prefix "$work/rust" \
-        --channel conda-forge {rust,rust-std-{x86_64-unknown-linux-gnu,$arm,$mac,$windows}}=$version
-    PATH=$work/rust/bin:$PATH
-    flags+=(--ignore-rust-version)
-fi
+rustup target add $arm $mac $windows
 
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
-    cargo test "${flags[@]}" --quiet --release --package setwise-core --target $arm
-maturin build "${flags[@]}" --release --zig --compatibility pypi --target $mac --out "$work/wheels"
-cargo check "${flags[@]}" --quiet --all-targets --target $windows
+    cargo test --locked --quiet --release --package setwise-core --target $arm
+maturin build --locked --release --zig --compatibility pypi --target $mac --out "$work/wheels"
+cargo check --locked --quiet --all-targets --target $windows
