@@ -81,7 +81,7 @@ def test_the_atlas_knows_that_the_ribosome_moves_together(species):
 
 def test_genes_that_no_atlas_knows_get_a_typical_correlation_and_the_finding_says_so(study):
     result = sw.prerank(normal_scores(study[0].index), study[2], statistic="z")
-    typical = 1 + 0.05 * (result.table["size"] - 1) / 0.9
+    typical = 1 + 0.07 * (result.table["size"] - 1) / 0.9
     assert np.allclose(result.table["inflation"], typical)
     assert "correlation=" in result.finding
 

@@ -24,10 +24,10 @@ ATLAS_ALONE, ATLAS_AS_PRIOR = 12, 8
 ATLAS_MARGIN = 1.15
 #: A reference speaks for a set if it has this many of its genes, and this share of them.
 _LEAST_KNOWN, _LEAST_KNOWN_SHARE = 3, 0.25
-#: For a set that the reference lacks: about the median of GO's processes in yeast, the worm and
-#: Arabidopsis. Some sets are far tighter, so it counts as one degree of freedom. With four, 12% of
-#: yeast's rankings with no signal have a discovery.
-TYPICAL_CORRELATION, _DF_OF_TYPICAL = 0.05, 1
+#: For a set that the reference lacks: the median of GO's processes in yeast, whose genes move
+#: together more than the worm's or Arabidopsis's. Some sets are far tighter, so it counts as one
+#: degree of freedom. With four, about a tenth of yeast's rankings with no signal have a discovery.
+TYPICAL_CORRELATION, _DF_OF_TYPICAL = 0.07, 1
 #: A set gauges the atlas against a study if its F in the atlas is over this.
 _LEAST_GAUGE = 2
 #: A study's residual degree of freedom weighs this much against a ratio of 1 to the atlas.

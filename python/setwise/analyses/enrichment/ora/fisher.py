@@ -25,7 +25,7 @@ _MOST_SIGNIFICANT = 0.25
 _OF_TIGHTEST_PART, _SHARE_OF_DF = 2, 2 / 3
 #: The core's t distribution is rough below this. A typical correlation's tails are heavier still,
 #: so it is raised instead, to what holds the level in yeast.
-_LEAST_DF, _OF_TYPICAL = 2, 6
+_LEAST_DF, _OF_TYPICAL = 2, 4
 
 
 @dataclass(frozen=True)
