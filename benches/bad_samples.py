@@ -1,6 +1,6 @@
 """Faults planted in real studies, and the level of harder designs: the tables of docs/samples.md.
 
-python benches/bad_samples.py [planted] [levels] [--repeats 8] [--seed 1]
+python benches/bad_samples.py [planted] [alarms] [levels] [--repeats 8] [--seed 1]
 """
 
 import argparse
@@ -64,6 +64,18 @@ def planted_faults(study, repeats, seed):
             except sw.InputError:
                 kept = 0
             yield about | {"fault": "2% depth", "kept": kept}
+
+
+def swaps_within_a_class(source, repeats, seed):
+    for signal, side, trial in trials.null_trials(source, repeats, seed):
+        if (signal, side) == ("none", 3):
+            yield {"species": trial.species, "Swapped": "swapped" in flags_of(trial).values()}
+
+
+def alarms(repeats, seed):
+    sources = [*trials.OTHER_SPECIES, *trials.catalogue(trials.LARGE).index]
+    rows = measured("alarms", partial(swaps_within_a_class, repeats=repeats, seed=seed), sources)
+    show(rows.groupby("species")["Swapped"].agg(["mean", "size"]).round(2))
 
 
 def planted(repeats, seed):
@@ -144,13 +156,15 @@ def levels(repeats, seed):
     )
 
 
+PARTS = {part.__name__: part for part in (planted, alarms, levels)}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("parts", nargs="*", default=["planted", "levels"])
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--repeats", type=int, default=8)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     for tissue in trials.TISSUES if "levels" in arguments.parts else ():
         trials.atlas_file(tissue)
     for part in arguments.parts:
-        {"planted": planted, "levels": levels}[part](arguments.repeats, arguments.seed)
+        PARTS[part](arguments.repeats, arguments.seed)

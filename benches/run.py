@@ -165,8 +165,8 @@ def _row(number, case, levels, *, alone):
     widest = [times[0]]
 
     def time_again():
-        # A slow minute of the host's must not decide a short call's figure.
-        if not alone and widest[0] < 0.5:
+        # A slow minute of the host's must not decide a short call's ratio.
+        if not alone and case.peers and widest[0] < 0.5:
             widest.append(_in_new_process(number, "ours", levels[0])[0])
 
     files = command = None

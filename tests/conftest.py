@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -18,11 +17,6 @@ settings.register_profile("fuzz", max_examples=5000, **shared)
 # The other workers have the other cores, on which NumPy's idle threads would spin.
 threadpool_limits(1 if "PYTEST_XDIST_WORKER" in os.environ else None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
-
-
-def pytest_collection_finish():
-    # Every collection of garbage would otherwise walk all that the tests have imported.
-    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -63,7 +63,8 @@ def test_results_equal_those_of_one_machine(executor, study, model, monkeypatch)
         (
             sw.probe_quality,
             (*made_up.probes(), model),
-            {"windows": [20], "genes": made_up.genes(30)},
+            # So few shuffles leave verdicts in doubt, and further ones are shared out too.
+            {"windows": [20], "genes": made_up.genes(30), "permutations": 30},
         ),
     ]:
         made_up.assert_same(

@@ -146,6 +146,11 @@ def test_hard_rankings_get_usable_p_values(scores):
     assert table.at["top", "p_value"] < 0.05
 
 
+def test_scores_rounded_to_a_few_decimals_are_not_called_tied():
+    assert NORMAL.round(2).duplicated().mean() > 0.5
+    assert not any("tied" in note for note in prerank(NORMAL.round(2), leaning_sets(3)).notes)
+
+
 @pytest.mark.parametrize("weight", [0, 1])
 def test_ties_warn_and_row_order_has_no_effect(weight):
     ranking, sets = NORMAL.where(NORMAL.abs() > 1.3, 0), leaning_sets(20)

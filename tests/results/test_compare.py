@@ -60,7 +60,7 @@ def test_a_finding_speaks_of_each_contrast_in_its_own_classes():
     contrasts = [("wt_IR", "wt_mock"), ("null_IR", "null_mock"), ("null_mock", "wt_mock")]
     finding = sw.enrich(values, labels, sets, contrast=contrasts).finding
     assert "wt_IR vs wt_mock has 1 significant set: m0 (higher in wt_IR)." in finding
-    assert "There are none in null_mock vs wt_mock." in finding
+    assert "No set is significant in null_mock vs wt_mock." in finding
     assert (
         "m0 (wt_IR vs wt_mock: higher in wt_IR; null_IR vs null_mock: higher in null_IR)" in finding
     )

@@ -45,10 +45,11 @@ def of_each_group(rows: SetRows, directions_of: DirectionsOf, noun: str) -> str:
         )
     if others := len(counts) - len(named):
         sentences.append(f"There are some in {counted(others, f'more {noun}')}.")
+    sentences += _shared(rows, directions_of, noun) if len(counts) > 1 else []
     if empty := [group for group in rows.group_names if group not in counts]:
         names = ", ".join(empty) if len(empty) <= _GROUPS_NAMED else counted(len(empty), noun)
-        sentences.append(f"There are none in {names}.")
-    return " ".join(sentences + _shared(rows, directions_of, noun) * (len(counts) > 1))
+        sentences.append(f"No set is significant in {names}.")
+    return " ".join(sentences)
 
 
 def _shared(rows: SetRows, directions_of: DirectionsOf, noun: str) -> list[str]:

@@ -142,8 +142,9 @@ class ProbeResult(Result):
             text = f"A probe is recommended for each of {len(best):,} genes. "
             if len(known := probes["own_gene"].dropna()):
                 text += (
-                    f"Of {len(known):,} probes, {(known > 0.95).mean():.0%} have neighbours that"
-                    " clearly suit their gene (own_gene > 0.95), where chance gives 5%. "
+                    f"Of the {len(known):,} probes whose gene the atlas has,"
+                    f" {(known > 0.95).mean():.0%} have neighbours that clearly suit it"
+                    " (own_gene > 0.95), where chance gives 5%. "
                 )
         doubtful = probes[
             (probes["verdict"] == "supported") & (probes["own_gene"] < probe_choice.UNLIKE)

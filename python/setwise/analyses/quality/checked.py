@@ -130,7 +130,8 @@ def _swapped(faults: Faults, whole: Comparison) -> Remarks:
     sentence = (
         f"The samples {', or else '.join(f'{a!r} and {b!r}' for a, b in readings)}, may be"
         f" swapped: exchanged, they make the classes' differences {np.sqrt(gain):.2g} times as"
-        " clear. Check your records; an unrecorded batch can look the same."
+        " clear. Relabel them only if your records agree: where the classes hardly differ, an"
+        " unrecorded batch often looks the same."
     )
     sentence = sentence if len(pairs) > 1 else sentence.replace(", may be", " may be")
     return {place: ("swapped", sentence) for pair in pairs for place in pair}

@@ -70,8 +70,9 @@ def factors_of(sets: IndexedSets, noise: Noise, runner: _core.Runner, notes: Not
     factors = noise.factors(sets, runner)
     if noise.reference is not None and len(names := sets.names[~factors.covered]):
         notes.append(
-            f"Too few genes of {counted(len(names), 'set')} have a known correlation, so"
-            f" a typical correlation of {TYPICAL_CORRELATION} stood in: {listed(names)}."
+            f"The genes' correlation is not known from other studies in"
+            f" {counted(len(names), 'set')}, so a typical one of {TYPICAL_CORRELATION} served as"
+            f" the prior: {listed(names)}."
         )
     return factors
 

@@ -240,7 +240,8 @@ def _check_scores(
     levels, counts = np.unique(scores, return_counts=True)
     if len(levels) < 2:
         raise InputError(f"All the scores of {which} are equal, so it orders nothing.")
-    if (tied := counts[counts > 1].sum() / len(scores)) > 0.1:
+    # Rounding to a few decimals ties most genes, but in runs too short to move a running sum.
+    if (tied := counts[counts > max(len(scores) / 100, 1)].sum() / len(scores)) > 0.1:
         rule = "walked as one step" if settings.join_ties else "ordered by a hash of their ids"
         # Adding 0 turns −0 into 0.
         commonest = levels[counts.argmax()] + 0
