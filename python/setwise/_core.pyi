@@ -17,11 +17,11 @@ _Bool = NDArray[np.bool_]
 __all__ = [
     "MOST_DRAWS", "MOST_GENES", "VERSION", "Corpus", "Draws", "Engine", "Enrichments", "Estimates",
     "Fit", "Genes", "Judgements", "Labellings", "Links", "Overlaps", "Pairs", "Pursuit",
-    "RandomSets", "Ranking", "Runner", "Selection", "Sets", "Source", "Squares", "Statistic",
-    "Sums", "Survey", "Sweeps", "Tails", "Tally", "TermWeights", "Trial", "Validation",
-    "add_to_groups", "clusters", "descending", "fit_model", "gram_times", "gsva",
-    "instruction_sets", "log_fisher_tails", "rank_overlaps", "rank_sums", "similar_pairs", "slopes",
-    "sum_tails", "summed_squares", "survey",
+    "RandomSets", "Ranking", "Runner", "Selection", "Sets", "SharedTerms", "Source", "Squares",
+    "Statistic", "Sums", "Survey", "Sweeps", "Tails", "Tally", "TermWeights", "Trial", "Validation",
+    "add_to_groups", "best_terms", "central_genes", "clusters", "descending", "fit_model",
+    "gram_times", "gsva", "instruction_sets", "log_fisher_tails", "rank_overlaps", "rank_sums",
+    "similar_pairs", "slopes", "sum_tails", "summed_squares", "survey",
 ]  # fmt: skip
 
 VERSION: str
@@ -306,6 +306,18 @@ class Judgements:
     linked: Final[_I64]
     hits: Final[_I64]
     draws: Final[_I64]
+
+@final
+class SharedTerms:
+    def __new__(cls, terms: Sets, holders: _I64, scores: _F64) -> Self: ...
+    terms: Final[Sets]
+    holders: Final[_I64]
+    scores: Final[_F64]
+
+def best_terms(
+    runner: Runner, terms: int, entries: tuple[_I64, _U32, _F32], sets: Sets, count: int
+) -> SharedTerms: ...
+def central_genes(runner: Runner, vectors: _F32, sets: Sets, count: int) -> Sets: ...
 
 @final
 class Tails:

@@ -46,7 +46,10 @@ mod _core {
         engine::{Draws, Engine, Labellings, Source},
         fisher::{Overlaps, log_fisher_tails, rank_overlaps},
         ids::{Survey, survey},
-        literature::{Corpus, Judgements, Links, Tails, TermWeights, gram_times},
+        literature::{
+            Corpus, Judgements, Links, SharedTerms, Tails, TermWeights, best_terms, central_genes,
+            gram_times,
+        },
         model::{Fit, Squares, fit_model, summed_squares},
         overlaps::{Pairs, clusters, similar_pairs},
         ranking::{Enrichments, Estimates, RandomSets, Ranking, Sums, descending, sum_tails},

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyList;
 use setwise_core::literature::cohesion::{self, Unit};
-use setwise_core::literature::{self, corpus, gram, splitting, windows};
+use setwise_core::literature::{self, corpus, gram, shared, splitting, windows};
 
 use crate::record::{Stored, record, store};
 use crate::runner::Runner;
@@ -59,6 +59,51 @@ pub fn gram_times<'py>(
     let (offsets, rows, values) = (offsets.as_slice()?, rows.as_slice()?, values.as_slice()?);
     let columns = gram::Columns { offsets, rows, values };
     Ok(runner.run(py, |context| columns.gram_times(context, x))?.into_pyarray(py))
+}
+
+record! {
+    /// Each set's terms, and for all of those end to end, their `shared::SharedTerm`.
+    SharedTerms {
+        terms: Py<Sets>,
+        holders: Stored<i64>,
+        scores: Stored<f64>,
+    }
+}
+
+/// The spans end to end, the columns and the weights of a `shared::Vocabulary`.
+type Entries<'py> =
+    (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f32>);
+
+#[pyfunction]
+pub fn best_terms(
+    py: Python,
+    runner: &Runner,
+    terms: usize,
+    entries: Entries,
+    sets: &Sets,
+    count: usize,
+) -> PyResult<SharedTerms> {
+    let (spans, columns) = (entries.0.as_slice()?.as_chunks().0, entries.1.as_slice()?);
+    let vocabulary = shared::Vocabulary { terms, spans, columns, weights: entries.2.as_slice()? };
+    let best = runner.run(py, |context| vocabulary.best_terms(context, &sets.0, count))?;
+    let (by_set, all) =
+        (best.iter().map(|own| own.iter().map(|shared| shared.term)), best.concat());
+    Ok(SharedTerms {
+        terms: Py::new(py, Sets(by_set.collect()))?,
+        holders: column(py, &all, |shared| shared.holders.into()).unbind(),
+        scores: column(py, &all, |shared| shared.score).unbind(),
+    })
+}
+
+#[pyfunction]
+pub fn central_genes(
+    runner: &Runner,
+    vectors: PyReadonlyArray2<f32>,
+    sets: &Sets,
+    count: usize,
+) -> PyResult<Sets> {
+    let (py, vectors) = (vectors.py(), vectors.as_array());
+    runner.run(py, |context| shared::central_genes(context, vectors, &sets.0, count).map(Sets))
 }
 
 #[pyclass(frozen, module = "setwise._core")]

@@ -20,7 +20,7 @@ from setwise.analyses.literature.model import (
     note_limits,
     rows_in,
 )
-from setwise.analyses.literature.shared import TermScores, most_central
+from setwise.analyses.literature.shared import descriptions
 from setwise.base import options
 from setwise.base.arrays import Floats, Ids, Integers, Places, Singles
 from setwise.base.declarations import Help, Within, public
@@ -45,7 +45,7 @@ from setwise.results.settings import SetSettings
 
 _STRATA = 5
 _MOST_DRAWN = 80
-_SETS_NAMED, _TERMS, _CENTRAL_GENES = 3, 5, 5
+_SETS_NAMED = 3
 
 Unit = Literal["genes", "pairs"]
 
@@ -233,12 +233,14 @@ def cohesion(
         p_value = statistics.sampled_p(hits, draws)
         if not fixed_draws:
             p_value = depth.deepened(p_value, hits, draws, draw, seed, call.notes)
+        vocabulary = Vocabulary(*model.vocabulary) if model.vocabulary else None
+        described = descriptions(model.vectors, vocabulary, pool, matched, work.runner)
     columns = {
         "similar_fraction": fraction,
         **lpv,
         "p_value": p_value,
         "p_adjusted": statistics.adjust(p_value),
-        **_descriptions(model, pool, matched),
+        **described,
     }
     call.digests.update(model.provenance.digests, background=digest(pool))
     used = np.flatnonzero(matched.is_member)
@@ -279,19 +281,6 @@ class _Finder:
             as_gene_list(background, "background", self.options, self.notes), "the background"
         )
         return np.unique(found[found >= 0])
-
-
-def _descriptions(model: LiteratureModel, pool: Integers, sets: IndexedSets) -> dict[str, Ids]:
-    scores = TermScores(Vocabulary(*model.vocabulary)) if model.vocabulary else None
-    terms, central = np.empty(len(sets), object), np.empty(len(sets), object)
-    for place, members in enumerate(np.split(sets.members.members(), sets.sizes.cumsum()[:-1])):
-        members = np.sort(members)
-        best = most_central(model.vectors[pool[members]], _CENTRAL_GENES)
-        terms[place], central[place] = (), tuple(sets.genes[members[best]])
-        if scores:
-            places, _, above_usual = scores.best(pool[members], _TERMS)
-            terms[place] = tuple(scores.vocabulary.terms[places[above_usual > 0]])
-    return {"terms": terms, "central_genes": central}
 
 
 def _strata(model: LiteratureModel, pool: Places) -> NDArray[np.uint32]:

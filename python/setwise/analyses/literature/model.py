@@ -14,7 +14,7 @@ from setwise import _core
 from setwise.analyses.call import Call
 from setwise.analyses.literature import sources
 from setwise.analyses.literature.building import ModelSettings, Vocabulary, build
-from setwise.analyses.literature.shared import TermScores
+from setwise.analyses.literature.shared import best_terms
 from setwise.annotation import bundle
 from setwise.annotation.downloads import cache_folder
 from setwise.annotation.translation import find, find_renamed
@@ -24,7 +24,9 @@ from setwise.base.declarations import Help, Within, public
 from setwise.base.errors import InputError, counted, listed
 from setwise.base.notes import Notes
 from setwise.base.paths import PathLike, is_path
+from setwise.base.threads import new_runner
 from setwise.data import ids
+from setwise.data.sets import encode
 from setwise.engine.work import Work
 from setwise.inputs import arguments
 from setwise.inputs.literature import texts as inputs
@@ -279,10 +281,10 @@ class LiteratureModel:
         """
         if not self.vocabulary:
             raise InputError("A model made from embeddings has no terms.")
-        scores = TermScores(Vocabulary(*self.vocabulary))
-        places, holders, best = scores.best(self._rows(genes), count)
-        terms = ids.index(scores.vocabulary.terms[places], "term")
-        return pd.DataFrame({"genes": holders, "score": best}, terms)
+        vocabulary, rows = Vocabulary(*self.vocabulary), self._rows(genes)
+        best = best_terms(vocabulary, encode([len(rows)], rows), count, new_runner())
+        terms = ids.index(vocabulary.terms[best.terms.members()], "term")
+        return pd.DataFrame({"genes": best.holders, "score": best.scores}, terms)
 
 
 @cache

@@ -1,42 +1,38 @@
 """What the genes of a set have in common: their terms, and the genes at their centre."""
 
-from functools import cached_property
-
 import numpy as np
 
+from setwise import _core
 from setwise.analyses.literature.building import Vocabulary
-from setwise.base.arrays import Floats, Integers, Places, Singles
+from setwise.base.arrays import Ids, Integers, Singles
+from setwise.data.sets import IndexedSets, decode, encode
+
+_TERMS, _CENTRAL_GENES = 5, 5
 
 
-class TermScores:
-    """The mean product of a term's weights in two genes of a set, less that in any two genes."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-
-    @cached_property
-    def _usual(self) -> Floats:
-        return self._products(np.arange(len(self.vocabulary.spans)))[1]
-
-    def _products(self, rows: Places) -> tuple[Integers, Floats]:
-        terms, spans, columns, weights = self.vocabulary
-        starts, ends = spans[rows].T
-        lengths = ends - starts
-        entries = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-        columns, weights = columns[entries], weights[entries].astype(float)
-        sums, squares = (np.bincount(columns, own, len(terms)) for own in (weights, weights**2))
-        pairs = max(len(rows) * (len(rows) - 1), 1)
-        return np.bincount(columns, minlength=len(terms)), (sums**2 - squares) / pairs
-
-    def best(self, rows: Places, count: int) -> tuple[Integers, Integers, Floats]:
-        """Of the terms that two of the genes have: their places, their genes and their scores."""
-        holders, products = self._products(rows)
-        shared = np.flatnonzero(holders > 1)
-        scores = products[shared] - self._usual[shared]
-        order = np.argsort(-scores, kind="stable")[:count]
-        return shared[order], holders[shared[order]], scores[order]
+def best_terms(
+    vocabulary: Vocabulary, rows: _core.Sets, count: int, runner: _core.Runner
+) -> _core.SharedTerms:
+    """A score is the mean product of a term's weights in two genes of a set, less that in any."""
+    terms, spans, columns, weights = vocabulary
+    entries = spans.astype(np.int64).ravel(), columns.astype(np.uint32), weights.astype(np.float32)
+    return _core.best_terms(runner, len(terms), entries, rows, count)
 
 
-def most_central(vectors: Singles, count: int) -> Integers:
-    """The places of the genes that are most like the others, on average."""
-    return np.argsort(-(vectors @ vectors.sum(axis=0)).round(4), kind="stable")[:count]
+def descriptions(
+    vectors: Singles,
+    vocabulary: Vocabulary | None,
+    rows: Integers,
+    sets: IndexedSets,
+    runner: _core.Runner,
+) -> dict[str, Ids]:
+    """The columns `terms central_genes`. `rows` has the model's row for each of the sets' genes."""
+    members = sets.members.sorted(len(sets.genes))
+    central = _core.central_genes(runner, vectors[rows], members, _CENTRAL_GENES)
+    terms = decode(encode(np.zeros(len(sets), int), []), sets.genes)
+    if vocabulary:
+        best = best_terms(vocabulary, members.renumber(rows.astype(np.int64)), _TERMS, runner)
+        set_of, stands_out = np.repeat(np.arange(len(sets)), best.terms.sizes()), best.scores > 0
+        sizes = np.bincount(set_of[stands_out], minlength=len(sets))
+        terms = decode(encode(sizes, best.terms.members()[stands_out]), vocabulary.terms)
+    return {"terms": terms, "central_genes": decode(central, sets.genes)}

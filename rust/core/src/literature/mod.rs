@@ -4,6 +4,7 @@ pub mod cohesion;
 pub mod corpus;
 pub mod gram;
 mod links;
+pub mod shared;
 pub mod splitting;
 pub mod windows;
 
