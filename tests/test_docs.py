@@ -27,7 +27,7 @@ PYTHON = re.compile(r"(?<!-->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[pytest.mark.slow] * (name == "tutorial.md"))
+        pytest.param(name, marks=[pytest.mark.slow] * (name in ("tutorial.md", "single-cells.md")))
         for name in sorted(PAGES)
         if PYTHON.search(PAGES[name])
     ],

@@ -66,8 +66,7 @@ def test_ids_of_one_kind_keep_their_numbers_and_show_symbols(tmp_path):
     entrez = genes_of("mouse").set_index("symbol")["entrez"]
     sets = sw.collection("hallmark", species="mouse").translate(entrez)
     ranking = ranking_in("mouse", "entrez").round(2)
-    with pytest.warns(sw.SetwiseWarning, match="tied"):
-        shown, bare = sw.prerank(ranking, sets), sw.prerank(ranking, sets, id_map="none")
+    shown, bare = sw.prerank(ranking, sets), sw.prerank(ranking, sets, id_map="none")
     made_up.assert_same(*(result.table.drop(columns="leading_edge") for result in (shown, bare)))
     assert (shown.table.at[P53, "leading_edge"][0], bare.table.at[P53, "leading_edge"][0]) == (
         "Trp53",

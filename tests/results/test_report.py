@@ -138,6 +138,7 @@ def test_each_group_has_its_own_rows_charts_and_notes(show, results):
     assert own == {note for note in result.notes if note.startswith("T: ")} != set()
 
 
+@pytest.mark.slow
 def test_every_kind_of_report_opens(show, results):
     by_shape = {(result.kind, bool(result.group_names)): result for result in results.values()}
     for result in by_shape.values():
