@@ -4,11 +4,11 @@ import pytest
 
 import levels
 
-REPEATS = 40
+REPEATS = 60
 
 
 @pytest.mark.parametrize(("study", "test"), levels.CASES)
 def test_every_default_holds_its_level(study, test):
     shares = levels.levels(study, test, REPEATS, permutations=200)
     assert 0.005 < shares["p"] < 0.08
-    assert shares[["FDR", "FWER"]].max() < 0.155
+    assert shares[["FDR", "FWER"]].max() < 0.14

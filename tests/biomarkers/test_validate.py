@@ -43,7 +43,7 @@ def test_genes_are_ranked_without_the_sample_that_is_tested():
 
 
 def test_noise_is_at_chance_by_default():
-    settings = {"permutations": 19, "random_sets": 1, "repeats": 2, "fixed_draws": True}
+    settings = {"permutations": 19, "random_sets": 1, "repeats": 2}
     runs = [
         sw.validate_biomarkers(made_up.noise(77, 118, n), LABELS, seed=n, **settings)
         for n in range(40)
