@@ -32,7 +32,6 @@ def descriptions(
     terms = decode(encode(np.zeros(len(sets), int), []), sets.genes)
     if vocabulary:
         best = best_terms(vocabulary, members.renumber(rows.astype(np.int64)), _TERMS, runner)
-        set_of, stands_out = np.repeat(np.arange(len(sets)), best.terms.sizes()), best.scores > 0
-        sizes = np.bincount(set_of[stands_out], minlength=len(sets))
-        terms = decode(encode(sizes, best.terms.members()[stands_out]), vocabulary.terms)
+        found = IndexedSets(sets.names, vocabulary.terms, best.terms)
+        terms = decode(found.with_members(best.scores > 0).members, vocabulary.terms)
     return {"terms": terms, "central_genes": decode(central, sets.genes)}
